@@ -1,0 +1,3 @@
+"""Score against API budget for coding-agent runs."""
+
+__version__ = "0.1.0"

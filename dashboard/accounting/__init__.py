@@ -1,0 +1,1 @@
+"""Token rules, list prices and the cost methods, written once on NumPy columns."""

@@ -1,0 +1,1 @@
+"""From a dataset and a link to curves and statistics."""

@@ -1,0 +1,1 @@
+"""One library-free chart per view, and the renderers that draw it."""

@@ -1,0 +1,94 @@
+"""Every `~`, `$` and count that a person reads is written here."""
+
+import math
+from collections.abc import Sequence
+
+MISSING = "–"
+UNPRICED = "unpriced"
+
+
+def approximately(text: str, estimated: bool) -> str:
+    return f"~{text}" if estimated else text
+
+
+def _decimals(value: float, places: int, at_least: int = 0) -> str:
+    whole, _, fraction = f"{value:,.{places}f}".partition(".")
+    fraction = fraction.rstrip("0").ljust(at_least, "0")
+    return f"{whole}.{fraction}" if fraction else whole
+
+
+def _places_for(value: float, digits: int) -> int:
+    return digits - 1 - math.floor(math.log10(abs(value))) if value else 0
+
+
+def money(usd: float, estimated: bool = False) -> str:
+    """Estimates get two significant digits or cents, exact figures four, and nothing above zero is $0.00."""
+    if math.isnan(usd):
+        return UNPRICED
+    places = max(2, _places_for(usd, 2 if estimated else 4))
+    return approximately(f"${_decimals(usd, places, at_least=2)}", estimated)
+
+
+def exact_money(usd: float, estimated: bool = False) -> str:
+    """Unrounded, for rates, budgets and terms that must visibly add up."""
+    return approximately(f"${_decimals(usd, max(8, _places_for(usd, 2)), at_least=2)}", estimated)
+
+
+def count(value: float) -> str:
+    return MISSING if math.isnan(value) else _decimals(value, 1)
+
+
+def short_count(value: float) -> str:
+    for size, suffix in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
+        if abs(value) >= size:
+            return _decimals(value / size, 6) + suffix
+    return _decimals(value, 6)
+
+
+def score(value: float) -> str:
+    """Six significant digits; whole numbers are never rounded."""
+    if not math.isfinite(value):
+        return MISSING
+    if value and not 1e-5 <= abs(value) < 1e15:
+        return f"{value:.6g}"
+    return _decimals(value + 0.0, max(0, _places_for(value, 6)))
+
+
+def duration(seconds: float) -> str:
+    if math.isnan(seconds):
+        return MISSING
+    if abs(seconds) < 60:
+        return f"{_decimals(seconds, max(0, _places_for(seconds, 3)))} s"
+    minutes, rest = divmod(round(seconds), 60)
+    parts = zip((*divmod(minutes, 60), rest), ("h", "min", "s"), strict=True)
+    return " ".join(f"{amount:,} {unit}" for amount, unit in parts if amount)
+
+
+def percent(share: float) -> str:
+    """Whole percents, with a decimal where rounding would claim all or none."""
+    return f"{share:.0%}" if 0.01 <= share <= 0.99 else f"{_decimals(share * 100, 3)}%"
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listing(names: Sequence[str], limit: int = 3) -> str:
+    """`a, b and c`, or `a, b, c and 4 more`."""
+    shown = list(names[:limit])
+    if len(names) > limit:
+        shown.append(f"{len(names) - limit:,} more")
+    return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
+
+
+def shortened(text: str, limit: int = 60) -> str:
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"
+
+
+def quoted(value: object) -> str:
+    """A user's value inside a message."""
+    return f"“{shortened(str(value))}”"
