@@ -1,0 +1,181 @@
+"""Codex rollouts and `exec --json` streams."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+
+import msgspec
+
+from dashboard.runner.agents.lines import Lines, log_files
+from dashboard.runner.agents.reading import NO_MODEL, Inclusive, Name, Reading, Record, add_inclusive, summed
+
+Found = tuple[str, str, Inclusive]
+_NULL = msgspec.Raw(b"null")
+
+
+class _Line(msgspec.Struct):
+    type: str | None = None
+    payload: msgspec.Raw = _NULL
+    thread_id: Name | None = None
+    usage: msgspec.Raw = _NULL
+
+
+class _SessionMeta(msgspec.Struct):
+    id: Name | None = None
+    forked_from_id: Name | None = None
+
+
+class _TurnContext(msgspec.Struct):
+    model: Name | None = None
+
+
+class _UsageRecord(msgspec.Struct):
+    usage: Inclusive
+    response_id: Name | None = None
+
+
+class _Info(msgspec.Struct):
+    total_token_usage: Inclusive
+    last_token_usage: Inclusive
+
+
+class _EventMessage(msgspec.Struct):
+    type: str | None = None
+    info: msgspec.Raw = _NULL
+
+
+class _Event(msgspec.Struct):
+    mark: str
+    """What identifies it when it is repeated or replayed."""
+    turn: int
+    model: str
+    usage: Inclusive
+    is_record: bool
+    advances: bool = True
+
+
+class _Rollout(msgspec.Struct):
+    session: str
+    parent: str | None = None
+    events: list[_Event] = []
+
+
+class _Thread(msgspec.Struct):
+    """What exec streams say of one session."""
+
+    completed: list[Inclusive] = []
+    started: int = 0
+
+
+_DECODER = msgspec.json.Decoder(_Line)
+
+
+def read(paths: Sequence[Path], sessions: dict[str, str]) -> Reading:
+    record, sessions = Record(), dict(sessions)
+    files = [file for path in paths for file in log_files(path, record.caveats, (".jsonl", ".jsonl.zst"))]
+    threads: dict[str, _Thread] = {}
+    rollouts = []
+    for file in dict.fromkeys(files):
+        name = str(file).removesuffix(".zst")
+        rollouts.append(_scan(Lines(file, _DECODER, record.caveats), sessions.get(name, name), threads))
+        sessions[name] = rollouts[-1].session
+
+    marks: dict[str, set[str]] = {}
+    for rollout in rollouts:
+        marks.setdefault(rollout.session, set()).update(event.mark for event in rollout.events)
+    parents = {rollout.session: rollout.parent for rollout in rollouts}
+    found: list[Found] = []
+    for rollout in rollouts:
+        if rollout.parent and rollout.parent not in marks:
+            record.caveats[f"fork {rollout.session}"] = (
+                "A forked session's parent is not in the log, so replayed requests cannot be told from "
+                "its own; name the folder that holds both."
+            )
+        replayed = set().union(*(marks[session] for session in _ancestors(rollout.session, parents)))
+        found += _own_requests(rollout, replayed, record)
+    for session, thread in threads.items():
+        if marks.get(session):
+            record.superseded.add(f"exec {session}")
+        else:
+            found += _exec_requests(f"exec {session}", thread, record)
+    add_inclusive(record, found)
+    return Reading([record], sessions)
+
+
+def _scan(lines: Lines[_Line], session: str, threads: dict[str, _Thread]) -> _Rollout:
+    rollout, thread, is_named = _Rollout(session), session, False
+    turn, model, total = 0, NO_MODEL, None
+    for line in lines:
+        match line.type:
+            case "session_meta" if not is_named and (meta := lines.part(line.payload, _SessionMeta)):
+                rollout.session, rollout.parent, is_named = meta.id or session, meta.forked_from_id, True
+            case "turn_context":
+                context = lines.part(line.payload, _TurnContext)
+                turn, model = turn + 1, (context and context.model) or NO_MODEL
+            case "token_usage_record" if given := lines.part(line.payload, _UsageRecord):
+                mark = f"response {given.response_id or lines.place}"
+                rollout.events.append(_Event(mark, turn, model, given.usage, is_record=True))
+            case "event_msg" if info := _token_count(lines, line):
+                previous, total, last = total, info.total_token_usage.values, info.last_token_usage
+                mark = f"{total}{last.values}"
+                rollout.events.append(_Event(mark, turn, model, last, False, advances=total != previous))
+            case "thread.started":
+                thread = line.thread_id or thread
+            case "turn.started":
+                threads.setdefault(thread, _Thread()).started += 1
+            case "turn.completed" if usage := lines.part(line.usage, Inclusive):
+                threads.setdefault(thread, _Thread()).completed.append(usage)
+    return rollout
+
+
+def _token_count(lines: Lines[_Line], line: _Line) -> _Info | None:
+    message = lines.part(line.payload, _EventMessage)
+    if message is None or message.type != "token_count" or message.info == _NULL:
+        return None
+    return lines.part(message.info, _Info)
+
+
+def _ancestors(session: str, parents: dict[str, str | None]) -> list[str]:
+    line = [session]
+    while (parent := parents[line[-1]]) and parent in parents and parent not in line:
+        line.append(parent)
+    return line[1:]
+
+
+def _own_requests(rollout: _Rollout, replayed: set[str], record: Record) -> Iterator[Found]:
+    def key(event: _Event) -> str:
+        # Two sessions can have equal counters by chance, but never the same response.
+        return event.mark if event.is_record else f"{rollout.session} {event.mark}"
+
+    first_seen: dict[str, _Event] = {}
+    for event in rollout.events:
+        first_seen.setdefault(event.mark, event)
+    own = [event for event in first_seen.values() if event.mark not in replayed]
+    recorded_turns = {event.turn for event in own if event.is_record}
+    for event in first_seen.values():
+        if event.is_record:
+            if event.mark not in replayed:
+                yield key(event), event.model, event.usage
+        elif event.mark in replayed or event.turn in recorded_turns or not event.advances:
+            record.superseded.add(key(event))
+        else:
+            yield key(event), event.model, event.usage
+
+
+def _exec_requests(key: str, thread: _Thread, record: Record) -> Iterator[Found]:
+    turns = [usage.values for usage in thread.completed]
+    if thread.started > len(turns):
+        record.caveats[f"{key} open {thread.started}"] = (
+            "The exec stream has no usage for a turn that has not completed; the rollout file has."
+        )
+    if not turns:
+        return
+    if any(now < before for pair in pairwise(turns) for before, now in zip(*pair, strict=True)):
+        yield key, NO_MODEL, Inclusive(*summed(turns))
+        return
+    if len(turns) > 1:
+        record.caveats[f"{key} {len(turns)}"] = (
+            "The exec stream does not show whether its turns are cumulative, so only the last was counted; "
+            "the session's rollout file has exact counts."
+        )
+    yield key, NO_MODEL, thread.completed[-1]

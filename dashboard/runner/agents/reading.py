@@ -1,0 +1,103 @@
+"""What every reader returns: one record for each API request, and why the records may be short."""
+
+from collections.abc import Iterable
+from typing import Annotated
+
+import msgspec
+
+from dashboard.accounting.tokens import FAULT_CAUSES, Fault, disjoint_counters
+from dashboard.accounting.usage import Usage
+
+Count = Annotated[int, msgspec.Meta(ge=0, le=10**12)]
+"""The bound is far above any request, and keeps a damaged figure out of the sums."""
+Name = Annotated[str, msgspec.Meta(max_length=1000)]
+
+CATEGORIES = (
+    "input_tokens",
+    "output_tokens",
+    "cache_creation_tokens",
+    "cache_creation_1h_tokens",
+    "cache_read_tokens",
+)
+Counts = tuple[int, ...]
+"""Disjoint counters, in the order of CATEGORIES."""
+ByModel = dict[str, Counts]
+NO_MODEL = ""
+
+
+class Request(msgspec.Struct, array_like=True, gc=False):
+    model: str
+    counts: Counts
+
+
+class Record(msgspec.Struct):
+    """An account of a log's requests. Keys stay the same from one reading to the next."""
+
+    requests: dict[str, Request] = {}
+    superseded: set[str] = set()
+    """Keys whose tokens are counted under another key."""
+    caveats: dict[str, str] = {}
+    """Why it may be short. The key names the place, so that a flaw from before a run can be told apart."""
+
+
+class Reading(msgspec.Struct):
+    records: list[Record]
+    """Rival accounts of the same work, never to be added. The first is the finest-grained."""
+    sessions: dict[str, str] = {}
+    """Each file's session, for when the file has lost the line that names it."""
+
+
+class Inclusive(msgspec.Struct, frozen=True):
+    """Counters whose input includes the cache reads and writes."""
+
+    input_tokens: Count
+    output_tokens: Count
+    cached_input_tokens: Count | None = 0
+    cache_write_input_tokens: Count | None = 0
+    reasoning_output_tokens: Count | None = 0
+
+    @property
+    def values(self) -> Counts:
+        return tuple(value or 0 for value in msgspec.structs.astuple(self))
+
+
+def add_inclusive(record: Record, found: Iterable[tuple[str, str, Inclusive]]) -> None:
+    """Add (key, model, counters) as disjoint requests. Of those that share a key the largest is kept."""
+    found = list(found)
+    given = [
+        {
+            "input_tokens": counters.input_tokens,
+            "output_tokens": counters.output_tokens,
+            "cached_input_tokens": counters.cached_input_tokens or 0,
+            "cache_creation_tokens": counters.cache_write_input_tokens or 0,
+            "cache_creation_1h_tokens": 0,
+        }
+        for _, _, counters in found
+    ]
+    tokens = Usage.of(given, [NO_MODEL] * len(given)).tokens
+    columns = disjoint_counters(tokens)
+    rows = zip(*(columns[name].astype(int).tolist() for name in CATEGORIES), strict=True)
+    for (key, model, _), counts, fault in zip(found, rows, tokens.fault.tolist(), strict=True):
+        if fault:
+            record.caveats[key] = f"A request was skipped: its {FAULT_CAUSES[Fault(fault)][1]}."
+        elif key not in record.requests or sum(counts) > sum(record.requests[key].counts):
+            record.requests[key] = Request(model, counts)
+
+
+def summed(rows: Iterable[Counts]) -> Counts:
+    return tuple(map(sum, zip(*rows, strict=True))) or (0,) * len(CATEGORIES)
+
+
+def sum_by_model(requests: Iterable[Request]) -> ByModel:
+    rows: dict[str, list[Counts]] = {}
+    for request in requests:
+        rows.setdefault(request.model, []).append(request.counts)
+    return {model: summed(counts) for model, counts in rows.items()}
+
+
+def named(counts: Counts) -> dict[str, int]:
+    return dict(zip(CATEGORIES, counts, strict=True))
+
+
+def working_tokens(by_model: ByModel) -> int:
+    return int(Usage.of([named(summed(by_model.values()))], [NO_MODEL]).working[0])

@@ -1,0 +1,194 @@
+"""The commands of `harness`. Each imports only what it needs, because agents call them in a tight loop."""
+
+import json
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from dashboard import __version__
+from dashboard.errors import UserError
+from dashboard.reports.fields import DIRECTIONS, USAGE_FIELDS
+from dashboard.runner import options
+from dashboard.runner.options import USAGE_ADVICE, log_options, run_option, usage_options
+
+if TYPE_CHECKING:
+    from dashboard.runner.workspace import LocalRun
+
+
+def _answer(answer: dict[str, Any]) -> None:
+    click.echo(json.dumps(answer, indent=2))
+
+
+def _selected(run_name: str | None) -> "LocalRun":
+    from dashboard.runner.workspace import select
+
+    run_name = run_name or click.get_current_context().find_root().params["run_name"]
+    return select(run_name or os.environ.get("HARNESS_RUN"))
+
+
+@click.group(epilog=USAGE_ADVICE, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__)
+@run_option
+def harness(run_name: str | None) -> None:
+    """Record a coding agent's candidates and spend for ScoreBench Dashboard. Answers are JSON."""
+
+
+@harness.group()
+def run() -> None:
+    """Start a run, record its usage, or finish it."""
+
+
+@run.command()
+@click.option("--id", "run_id", required=True, type=options.name, help="The run's name, such as its seed.")
+@click.option("--model", required=True, type=options.name, help="The model, as its provider spells it.")
+@click.option("--exercise", type=options.name, help="What the agent works on.")
+@click.option("--strategy", type=options.name, help="What is being compared. Default: the model.")
+@click.option("--effort", type=options.name, help="The reasoning effort.")
+@click.option("--harness", type=options.name, help="The coding agent.")
+@click.option("--direction", type=click.Choice(DIRECTIONS), help="Which scores are better. Assumed: max.")
+@click.option("--score-name", type=options.name, help="What the score measures.")
+@click.option(
+    "--judge",
+    type=options.command_line,
+    metavar="CMD",
+    help="Run with the submitted path added, and no shell. The last line that it prints is the score.",
+)
+@click.option("--judge-timeout", type=options.seconds, help="The judge's time limit. Default: 600.")
+@click.option("--reports", type=options.name, metavar="DIR", default="runs", help="Default: runs.")
+@click.option("--resume", is_flag=True, help="Continue the run if it exists.")
+@log_options
+def start(
+    reports: str, resume: bool, judge: list[str] | None, judge_timeout: float | None, **flags: Any
+) -> None:
+    """Start a run.
+
+    An agent log is read again on each submit, usage and finish, less what it holds now. It need not exist
+    yet. A log folder must be new or empty, and this run's alone.
+    """
+    from dashboard.runner.starting import Start, start_run
+
+    agent_log = options.pop_agent_log(flags)
+    header = options.given(flags)
+    started, resumed = start_run(Start(header, Path(reports), resume, judge, judge_timeout, agent_log))
+    _answer({**header, "log": str(started.log), "resumed": resumed})
+
+
+@run.command(epilog=USAGE_ADVICE)
+@run_option
+@usage_options
+def usage(run_name: str | None, **flags: Any) -> None:
+    """Record what the whole run has spent. The last call holds."""
+    from dashboard.runner import recording
+
+    _answer(recording.record_usage(_selected(run_name), options.given(flags)))
+
+
+@run.command()
+@run_option
+def finish(run_name: str | None) -> None:
+    """Mark the run as finished, reading its agent log once more."""
+    from dashboard.runner import recording
+
+    _answer(recording.finish(_selected(run_name)))
+
+
+@harness.command(epilog=USAGE_ADVICE)
+@click.argument("path", type=click.Path(path_type=Path))
+@click.option("--score", type=options.number, help="Without it the run's judge scores, or it is pending.")
+@click.option("--label", type=options.text, help="A short name for the candidate.")
+@click.option("--notes", type=options.text, help="What was tried.")
+@click.option("--idempotency-key", type=options.name, help="A retry with this key adds no second candidate.")
+@click.option("--meta", type=options.pair, metavar="K=V", multiple=True, help="A value to show. Repeats.")
+@run_option
+@usage_options
+def submit(
+    path: Path,
+    score: float | None,
+    label: str | None,
+    notes: str | None,
+    idempotency_key: str | None,
+    meta: tuple[tuple[str, str], ...],
+    run_name: str | None,
+    **flags: Any,
+) -> None:
+    """Record the file at PATH as a candidate: its name and hash, not its content."""
+    from dashboard.runner.recording import Submission, submit
+
+    submission = Submission(path, score, label, notes, idempotency_key, dict(meta), options.given(flags))
+    _answer(submit(_selected(run_name), submission))
+
+
+@harness.command(context_settings={"ignore_unknown_options": True})  # so that -5 is a score
+@click.argument("candidate_id", metavar="ID")
+@click.argument("value", metavar="N", type=options.number)
+@run_option
+def score(candidate_id: str, value: float, run_name: str | None) -> None:
+    """Give candidate ID the score N."""
+    from dashboard.runner import statuses
+
+    _answer(statuses.set_score(_selected(run_name), candidate_id, value))
+
+
+@harness.command()
+@click.argument("candidate_id", metavar="[ID]", required=False)
+@click.option("--reason", required=True, type=options.name, help="Why it must not count.")
+@run_option
+def invalidate(candidate_id: str | None, reason: str, run_name: str | None) -> None:
+    """Stop a candidate from counting. Default: the latest."""
+    from dashboard.runner import statuses
+
+    _answer(statuses.invalidate(_selected(run_name), candidate_id, reason))
+
+
+@harness.command()
+@click.argument("candidate_id", metavar="ID")
+@click.option("--reason", required=True, type=options.name, help="Why it counts after all.")
+@run_option
+def reinstate(candidate_id: str, reason: str, run_name: str | None) -> None:
+    """Let an invalidated candidate count again."""
+    from dashboard.runner import statuses
+
+    _answer(statuses.reinstate(_selected(run_name), candidate_id, reason))
+
+
+@harness.command()
+@run_option
+def history(run_name: str | None) -> None:
+    """Print the run's candidates, each with its status changes."""
+    from dashboard.runner.answers import Answers
+    from dashboard.runner.run_log import RunLog
+
+    _answer(Answers(RunLog(_selected(run_name).log)).history())
+
+
+@harness.command()
+@run_option
+def best(run_name: str | None) -> None:
+    """Print the run's best candidate."""
+    from dashboard.runner.answers import Answers
+    from dashboard.runner.run_log import RunLog
+
+    _answer(Answers(RunLog(_selected(run_name).log)).best())
+
+
+@harness.command()
+@log_options
+@click.option("--model", type=options.name, default="unknown", help="For requests whose log names none.")
+def tokens(model: str, **flags: Any) -> None:
+    """Print the usage in an agent log."""
+    from dashboard.runner.agents.meter import Meter
+
+    if (agent_log := options.pop_agent_log(flags)) is None:
+        raise click.UsageError("Name the log with --claude-jsonl, --codex-jsonl or --grok-jsonl.")
+    agent, path = agent_log
+    if not path.exists():
+        raise UserError(f"{path} does not exist. {options.AGENT_LOGS[agent].replace('A ', 'Name a ', 1)}")
+    meter = Meter(agent, [str(path)])
+    meter.refresh()
+    found = meter.usage(model)
+    found["working_tokens"] = found.get("total_tokens")
+    _answer(
+        {name: found.get(name) for name in USAGE_FIELDS if name not in ("cached_input_tokens", "cost_usd")}
+    )

@@ -1,0 +1,125 @@
+"""The flags that several commands share, and the types of their values."""
+
+import math
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from dashboard.accounting.tokens import MAX_COUNT
+
+Command = Callable[..., Any]
+AGENT_LOGS = {
+    "claude": "A Claude Code transcript (with its subagents), or a folder of them.",
+    "codex": "A Codex rollout, an `exec --json` stream, or a folder of rollouts.",
+    "grok": "A Grok session's updates.jsonl, or a folder that holds it.",
+}
+USAGE_ADVICE = (
+    "Counters are cumulative from the start of the run. For Codex, OpenAI and Grok, pass the raw input as "
+    "--input-tokens with --cached-input-tokens: never subtract first, and never invent a split. With only "
+    "an aggregate, send it exactly, as --total-tokens. A run started with an agent log needs no counters."
+)
+
+
+def text(value: str) -> str:
+    """Bytes that are not UTF-8 cannot go into a report."""
+    return click.format_filename(value)
+
+
+def name(value: str) -> str:
+    if not value.strip():
+        raise ValueError("it is empty. Give some text.")
+    return text(value).strip()
+
+
+def count(value: str) -> int:
+    if not (value.isascii() and value.isdigit() and len(value) < 20 and int(value) <= MAX_COUNT):
+        raise ValueError(
+            f"{value!r} is no token count. Give a whole number that is not negative, in plain digits; "
+            "leave the flag out if the count is unknown."
+        )
+    return int(value)
+
+
+def number(value: str) -> float:
+    try:
+        if math.isfinite(parsed := float(value)):
+            return parsed
+    except ValueError:
+        pass
+    raise ValueError(f"{value!r} is not a finite number. Write it like 1412 or 0.97, with no unit or comma.")
+
+
+def dollars(value: str) -> float:
+    if (usd := number(value)) < 0:
+        raise ValueError("a cost cannot be negative. Leave the flag out if it is unknown.")
+    return usd
+
+
+def seconds(value: str) -> float:
+    if (limit := number(value)) <= 0:
+        raise ValueError("give a number of seconds above zero.")
+    return limit
+
+
+def pair(value: str) -> tuple[str, str]:
+    key, equals, rest = text(value).partition("=")
+    if not (key and equals):
+        raise ValueError(f"{value!r} has no name. Write it as NAME=VALUE.")
+    return key, rest
+
+
+def command_line(value: str) -> list[str]:
+    try:
+        return shlex.split(name(value))
+    except ValueError as error:
+        raise ValueError(f"{str(error).rstrip('.')}. Quote it like this: 'python judge.py'") from None
+
+
+_USAGE_FLAGS: dict[str, tuple[Callable[[str], Any], str]] = {
+    "--input-tokens": (count, "Fresh input; with --cached-input-tokens, the raw input."),
+    "--output-tokens": (count, "Output, reasoning included."),
+    "--cache-creation-tokens": (count, "Cache writes."),
+    "--cache-creation-1h-tokens": (count, "The one-hour part of the cache writes."),
+    "--cache-read-tokens": (count, "Cache reads that --input-tokens leaves out (Claude)."),
+    "--cached-input-tokens": (count, "Cache reads that --input-tokens includes (Codex, OpenAI, Grok)."),
+    "--reasoning-output-tokens": (count, "The reasoning part of the output. Changes no figure."),
+    "--total-tokens": (count, "Fresh input + output + cache writes, or the only aggregate you have."),
+    "--cost-usd": (dollars, "The cost that the provider or agent reported."),
+    "--tokens-total-source": (text, "Where the counters came from."),
+    "--usage-source": (text, "Kept in meta."),
+    "--usage-confidence": (text, "Kept in meta."),
+    "--accounting-version": (text, "Kept in meta."),
+}
+
+run_option = click.option(
+    "--run",
+    "run_name",
+    metavar="ID",
+    help="The run: its id, STRATEGY/ID or log file. Default: HARNESS_RUN, else the one started here.",
+)
+
+
+def usage_options(command: Command) -> Command:
+    for flag, (kind, description) in reversed(_USAGE_FLAGS.items()):
+        command = click.option(flag, type=kind, help=description)(command)
+    return command
+
+
+def log_options(command: Command) -> Command:
+    for agent, description in reversed(AGENT_LOGS.items()):
+        command = click.option(f"--{agent}-jsonl", type=name, metavar="PATH", help=description)(command)
+    return command
+
+
+def given(flags: dict[str, Any]) -> dict[str, Any]:
+    return {flag: value for flag, value in flags.items() if value is not None}
+
+
+def pop_agent_log(flags: dict[str, Any]) -> tuple[str, Path] | None:
+    logs = given({agent: flags.pop(f"{agent}_jsonl") for agent in AGENT_LOGS})
+    if len(logs) > 1:
+        raise click.UsageError("Give only one of --claude-jsonl, --codex-jsonl and --grok-jsonl.")
+    return next(((agent, Path(path).expanduser().resolve()) for agent, path in logs.items()), None)

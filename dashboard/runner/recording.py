@@ -1,0 +1,180 @@
+"""The commands that record what a run made and spent: submit, usage and finish."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import click
+
+from dashboard import formatting
+from dashboard.accounting.model_names import is_grok
+from dashboard.accounting.tokens import COUNTERS
+from dashboard.errors import UserError
+from dashboard.reports.fields import SCORED
+from dashboard.runner import storage, typed_usage
+from dashboard.runner.answers import Answer, Answers, prices
+from dashboard.runner.run_log import FAILED, PENDING, Event, Run, RunLog, locked, now
+from dashboard.runner.statuses import status_event
+from dashboard.runner.workspace import LocalRun
+
+
+@dataclass(frozen=True)
+class Submission:
+    path: Path
+    score: float | None
+    label: str | None
+    notes: str | None
+    idempotency_key: str | None
+    meta: Mapping[str, str]
+    usage: Mapping[str, Any]
+    """The usage flags that were given."""
+
+
+def submit(run: LocalRun, submission: Submission) -> Answer:
+    # The candidate is written before it is judged, so a slow or killed judge loses nothing and blocks nobody.
+    with locked(run.log) as log:
+        key = submission.idempotency_key
+        candidate = next(
+            (c for c in log.candidates.values() if key and c.event.get("idempotency_key") == key), None
+        )
+        if candidate:
+            log.append()  # The first attempt may have died before its newline reached the disk.
+            click.echo(f"This --idempotency-key was used for {candidate.id}; nothing was added.", err=True)
+        else:
+            log.append(_candidate_event(run, log, submission))
+            candidate = log.candidate(None)
+    if candidate.awaits_judge and run.settings.judge:
+        log = _judge(run, candidate.id, submission.path)
+    return _first_answer(log, candidate.id)
+
+
+def _candidate_event(run: LocalRun, log: RunLog, submission: Submission) -> Event:
+    if log.finished:
+        raise UserError(
+            f"The run {formatting.quoted(log.header['run_id'])} is finished. To add to it, repeat its "
+            "`harness run start` with --resume; otherwise start a run with a new --id."
+        )
+    own_meta = {"file": click.format_filename(submission.path.name), "sha256": _sha256(submission.path)}
+    own_meta |= _usage_meta(submission.usage)
+    if run.settings.judge:
+        own_meta["scored_by"] = "judge" if submission.score is None else "submitter"
+    if taken := sorted(own_meta.keys() & submission.meta.keys()):
+        raise UserError(f"harness fills in the --meta name {formatting.quoted(taken[0])}. Choose another.")
+    usage = _snapshot(run, log, submission.usage)
+    # A clock that is set back must not reorder the candidates.
+    at = max(now(), *(event.get("submitted_at") or event.get("started_at", "") for event in log.events))
+    elapsed = datetime.fromisoformat(at) - datetime.fromisoformat(log.header.get("started_at", at))
+    return {
+        "type": "candidate",
+        "candidate_id": log.next_id(),
+        "status": PENDING if submission.score is None else SCORED,
+        "score": submission.score,
+        "label": submission.label,
+        "notes": submission.notes,
+        "submitted_at": at,
+        "elapsed_seconds": elapsed.total_seconds(),
+        **usage,
+        "meta": {**own_meta, **submission.meta},
+        "idempotency_key": submission.idempotency_key,
+        "judge": True if run.settings.judge and submission.score is None else None,
+    }
+
+
+def _sha256(path: Path) -> str:
+    if not path.is_file():
+        cause = "is not a file" if path.exists() else "does not exist"
+        raise UserError(f"{path} {cause}. Give the path of the one file to submit; archive a folder first.")
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _judge(run: LocalRun, candidate_id: str, path: Path) -> RunLog:
+    from dashboard.runner.judge import run_judge
+
+    # A retry waits here for the first attempt's verdict, and takes over if that attempt died.
+    with storage.lock(run.folder, f"{run.log.stem}-{storage.digest(candidate_id)}"):
+        log = RunLog(run.log)
+        if not (candidate := log.candidate(candidate_id)).awaits_judge:
+            return log
+        if not path.is_file() or _sha256(path) != candidate.event.get("meta", {}).get("sha256"):
+            click.echo(f"The file changed before {candidate_id} was judged. Submit it anew.", err=True)
+            return log
+        verdict = run_judge(run.settings.judge, path.absolute(), run.folder, run.settings.judge_seconds)
+        if verdict.output:
+            click.echo(f"The judge's last output:\n{verdict.output}", err=True)
+        with locked(run.log) as log:
+            candidate = log.candidate(candidate_id)
+            # What a person decided while the judge was at work stands.
+            status = (
+                candidate.status if candidate.status != PENDING else FAILED if verdict.failure else SCORED
+            )
+            score = verdict.score if candidate.score is None else None
+            log.append(status_event(candidate, status, score, verdict.failure) | {"judge": True})
+    return log
+
+
+def _first_answer(log: RunLog, candidate_id: str) -> Answer:
+    """From the log as it stood when the submission was complete, so that a retry reads the same."""
+    end = max(
+        index
+        for index, event in enumerate(log.events)
+        if event.get("candidate_id") == candidate_id and (event["type"] == "candidate" or event.get("judge"))
+    )
+    then = log if end == len(log.events) - 1 else Run(log.events[: end + 1])
+    return Answers(then).candidate(then.candidate(candidate_id))
+
+
+def record_usage(run: LocalRun, given: Mapping[str, Any]) -> Answer:
+    with locked(run.log) as log:
+        if not run.settings.metered and not given.keys() & {*COUNTERS, "cost_usd"}:
+            raise UserError(
+                "This run reads no agent log, so give its totals: --input-tokens and --output-tokens with "
+                "the cache counters, or --total-tokens, or --cost-usd."
+            )
+        if log.finished and run.settings.metered:
+            from dashboard.runner.claims import check_not_passed_on
+
+            check_not_passed_on(run)
+        usage = _snapshot(run, log, given)
+        log.append({"type": "usage", **usage, "meta": _usage_meta(given) or None, "at": now()})
+    return Answers(log).run()
+
+
+def finish(run: LocalRun) -> Answer:
+    with locked(run.log) as log:
+        if not log.finished:
+            usage = _snapshot(run, log, {})
+            # A usage event that is still current is kept, because it may carry a reported cost.
+            is_current = all(log.final.get(name) == usage.get(name) for name in (*COUNTERS, "incomplete"))
+            final = [{"type": "usage", **usage, "at": now()}] if usage and not is_current else []
+            log.append(*final, {"type": "finish", "at": now()})
+    return Answers(log).run()
+
+
+def _snapshot(run: LocalRun, log: RunLog, given: Mapping[str, Any]) -> dict[str, Any]:
+    meter = run.meter()
+    if meter and (typed := [typed_usage.flag(name) for name in COUNTERS if name in given]):
+        raise UserError(
+            f"This run reads its counters from a --{meter.agent}-jsonl log. "
+            f"Repeat the command without {formatting.listing(typed, limit=len(typed))}."
+        )
+    usage = typed_usage.canonical(given, log.model)
+    typed_usage.check_cumulative(usage, log.snapshots)
+    if is_grok(log.model) and 0 < given.get("cache_read_tokens", 0) <= given.get("input_tokens", 0):
+        click.echo(
+            "--input-tokens was taken as fresh input. Grok's own figure includes the cache reads: "
+            "with that one, give them as --cached-input-tokens.",
+            err=True,
+        )
+    if meter is None:
+        return usage
+    meter.refresh()
+    run.save_meter(meter)
+    return meter.run_usage(log.model, prices()) | usage
+
+
+def _usage_meta(given: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: given[name] for name in typed_usage.META_FLAGS if name in given}

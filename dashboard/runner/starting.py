@@ -1,0 +1,109 @@
+"""`harness run start`."""
+
+import time
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from dashboard import formatting
+from dashboard.errors import UserError
+from dashboard.reports.fields import FORMAT, IDENTITY
+from dashboard.runner import claims, storage
+from dashboard.runner.agents.meter import Meter
+from dashboard.runner.agents.reading import CATEGORIES, ByModel
+from dashboard.runner.run_log import Event, RunLog, encode, file_name, now
+from dashboard.runner.workspace import LocalRun, Settings, runs_in
+
+
+@dataclass(frozen=True)
+class Start:
+    header: dict[str, str]
+    """The run fields that were given."""
+    reports: Path
+    resume: bool
+    judge: list[str] | None
+    judge_seconds: float | None
+    agent_log: tuple[str, Path] | None
+
+
+def start_run(start: Start) -> tuple[LocalRun, bool]:
+    """The run, and whether it existed already."""
+    here, reports = Path.cwd(), start.reports.resolve()
+    path = reports / file_name(start.header)
+    with ExitStack() as locks:
+        for folder in sorted({here, reports}):
+            locks.enter_context(storage.lock(folder, "start"))
+        locks.enter_context(storage.lock(reports, path.stem))
+        log = RunLog(path) if path.exists() else None
+        neighbours = runs_in(here)
+        _check(start, log, neighbours)
+
+        identity = {name: start.header[name] for name in IDENTITY if name in start.header}
+        stored = str(path.relative_to(here) if path.is_relative_to(here) else path)
+        run = next((r for r in neighbours if r.log == path), LocalRun(here, Settings(stored, identity, 0)))
+        if log is None:
+            claims.release(run)
+        claims.check_not_passed_on(run)
+        if start.agent_log:
+            _follow(run, log, *start.agent_log)
+        run.settings.started_ns = time.time_ns()
+        run.settings.judge = start.judge or run.settings.judge
+        run.settings.judge_seconds = start.judge_seconds or run.settings.judge_seconds
+        # The log comes last: state without one is ignored, so a start that was killed can be repeated.
+        run.save()
+        if log is None:
+            header = {"type": "run", "format": FORMAT, **start.header, "started_at": now()}
+            storage.replace_file(path, encode([header]))
+        elif log.finished:
+            log.append({"type": "resume", "at": now()})
+    return run, log is not None
+
+
+def _check(start: Start, log: RunLog | None, neighbours: list[LocalRun]) -> None:
+    if log is None:
+        given = {name: value for name, value in start.header.items() if name in IDENTITY}
+        alike = [run for run in neighbours if given.items() <= run.settings.identity.items()]
+        if start.resume and alike:
+            raise UserError(
+                f"These flags name no existing run, though {alike[-1].settings.log} is close. To resume it, "
+                "repeat its --exercise, --strategy, --effort and --reports. For a new run, drop --resume."
+            )
+        return
+    if not start.resume:
+        raise UserError(
+            f"The run {formatting.quoted(start.header['run_id'])} exists already, in {log.path}. "
+            "Add --resume to continue it, or choose another --id."
+        )
+    for name, value in start.header.items():
+        if name not in IDENTITY and log.header.get(name) != value:
+            flag = f"--{name.replace('_', '-')}"
+            had = f"{flag} {formatting.quoted(log.header[name])}" if name in log.header else f"no {flag}"
+            raise UserError(f"The run was started with {had}, which cannot change. Leave {flag} out.")
+
+
+def _follow(run: LocalRun, log: RunLog | None, agent: str, path: Path) -> None:
+    meter = run.meter() or Meter(agent, carried=_recorded_usage(log) if log else {})
+    if meter.agent != agent:
+        raise UserError(f"This run reads a --{meter.agent}-jsonl log. For another agent, start a new run.")
+    if str(path) in meter.paths:
+        return
+    claims.check_new(run, path)
+    meter.follow(path)
+    claims.file_claim(run, path)
+    run.save_meter(meter)
+    run.settings.metered = True
+
+
+def _recorded_usage(log: RunLog) -> ByModel:
+    """The last counters of a run that is only now given a log, which then go on from them."""
+    counted = [event for event in log.snapshots if event.keys() & {*CATEGORIES, "total_tokens"}]
+    if not counted:
+        return {}
+    last: Event = counted[-1]
+    if not {"input_tokens", "output_tokens"} <= last.keys():
+        raise UserError(
+            "This run's last counters are no breakdown, so a log's cannot be added to them. "
+            "Resume without the log and go on typing counters, or start a run with a new --id."
+        )
+    parts = last.get("by_model") or {log.model: last}
+    return {model: tuple(part.get(name, 0) for name in CATEGORIES) for model, part in parts.items()}

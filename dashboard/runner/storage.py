@@ -1,0 +1,62 @@
+"""Files that survive a kill or a full disk, and the locks that keep writers apart."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock
+
+STATE_FOLDER = ".harness"
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(os.fsencode(text)).hexdigest()[:12]
+
+
+def state_folder(parent: Path) -> Path:
+    """The hidden folder of `parent`, which keeps itself out of git."""
+    folder = parent / STATE_FOLDER
+    folder.mkdir(parents=True, exist_ok=True)
+    if not (ignore := folder / ".gitignore").exists():
+        ignore.write_text("*\n")
+    return folder
+
+
+def lock(parent: Path, name: str) -> BaseFileLock:
+    """The system releases it when its holder dies."""
+    return FileLock(state_folder(parent) / f"{name}.lock")
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """Write all of it or none. The caller holds a lock that covers `path`."""
+    draft = path.with_name(f".{path.name}.draft")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    if os.name == "posix":
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def append_lines(path: Path, lines: bytes) -> None:
+    """Append whole lines, or leave the file as it was. The caller holds a lock that covers `path`."""
+    with path.open("r+b", buffering=0) as file:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(0, size - 1))
+        # A writer that was killed leaves half a line, which must not swallow the next one.
+        unwritten = lines if file.read(1) in (b"\n", b"") else b"\n" + lines
+        try:
+            while unwritten:
+                unwritten = unwritten[file.write(unwritten) :]
+            os.fsync(file.fileno())
+        except OSError:
+            file.truncate(size)
+            raise
