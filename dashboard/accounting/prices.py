@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -44,9 +44,9 @@ class PriceTable:
     models: Mapping[str, ModelPrice]
     sources: Mapping[str, str]
     """Provider to price page."""
-    names: Mapping[str, str | None] = field(repr=False)
+    names: Mapping[str, str | None]
     """Folded spelling to model; None pins a spelling as unpriced."""
-    overridden: frozenset[str] = frozenset()
+    overridden: tuple[str, ...] = ()
 
     def resolve(self, name: str) -> str | None:
         """The table's name for a model as a report spells it."""
@@ -94,7 +94,7 @@ def load_prices(overrides: Path | None = None) -> PriceTable:
     names |= {fold(name): None for name in own.unpriced}
     names |= {key: renamed[name] for key, name in own_names.items() if name}
     version = f"{shipped.version}, overridden by {overrides.name}"
-    return PriceTable(version, models | added, shipped.sources, names, frozenset(added))
+    return PriceTable(version, models | added, shipped.sources, names, tuple(added))
 
 
 def _read(path: Path) -> tuple[_PriceFile, dict[str, ModelPrice]]:

@@ -1,0 +1,116 @@
+"""What some files hold: runs, and their candidates one run after another."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dashboard.arrays import Ints
+from dashboard.reports.arrow import TEXT, encoded, mask
+from dashboard.reports.fields import DEFAULT_EXERCISE, FIELDS, IDENTITY
+from dashboard.reports.options import ReadOptions
+from dashboard.reports.problems import Places, Problem, places_in
+from dashboard.reports.values import read_fields
+
+UNNAMED_STRATEGY = "unnamed"
+
+
+@dataclass(frozen=True)
+class Batch:
+    """A field that no row has may be missing from a table.
+
+    Beside their fields, runs have `file`, `unit`, `line`, `count` (of candidates), `is_log` and `amounts`
+    (null where the file does not say), and candidates have `line` and `history`.
+    """
+
+    runs: pa.Table
+    candidates: pa.Table
+    problems: list[Problem]
+    found_columns: frozenset[tuple[str, str]] = field(default_factory=frozenset)
+    """Each file, with each name from --column or --keep that it has."""
+
+    @cached_property
+    def counts(self) -> Ints:
+        return self.runs["count"].to_numpy()
+
+    def run_of_candidates(self) -> Ints:
+        return np.repeat(np.arange(len(self.runs), dtype=np.int32), self.counts)
+
+    def places(self) -> tuple[Places, Places]:
+        """Of the candidates, and of the runs."""
+        file, files = encoded(self.runs["file"])
+        units = self.runs["unit"].take(np.unique(file, return_index=True)[1]).to_pylist()
+        of_runs = Places(files.to_pylist(), units, file, self.runs["line"].to_numpy(), self.problems)
+        lines = self.candidates["line"].to_numpy()
+        return replace(of_runs, file=np.repeat(file, self.counts), line=lines), of_runs
+
+    def without(self, files: Collection[str]) -> "Batch":
+        kept = ~mask(pc.is_in(self.runs["file"], pa.array(list(files), TEXT)))
+        return Batch(
+            self.runs if kept.all() else self.runs.filter(kept),
+            self.candidates if kept.all() else self.candidates.filter(np.repeat(kept, self.counts)),
+            [problem for problem in self.problems if problem.file not in files],
+            frozenset(found for found in self.found_columns if found[0] not in files),
+        )
+
+
+def joined(batches: Sequence[Batch]) -> Batch:
+    return Batch(
+        pa.concat_tables([batch.runs for batch in batches], promote_options="default"),
+        pa.concat_tables([batch.candidates for batch in batches], promote_options="default"),
+        [problem for batch in batches for problem in batch.problems],
+        frozenset().union(*(batch.found_columns for batch in batches)),
+    )
+
+
+def with_defaults(fields: dict[str, pa.Array], places: Places, options: ReadOptions) -> dict[str, pa.Array]:
+    """Fill in what --set gives, and then the parts of a run's identity that are still absent."""
+    size = len(places.line)
+    filled = dict(fields)
+
+    def fill(name: str, value: Any) -> None:
+        if name not in filled:
+            filled[name] = pa.repeat(value, size) if isinstance(value, pa.Scalar) else value
+        elif filled[name].null_count:
+            filled[name] = pc.coalesce(filled[name], value)
+
+    if options.settings:
+        texts = {name: pa.array([text], TEXT) for name, text in options.settings.items() if name in FIELDS}
+        for name, column in read_fields(texts, places_in(places.files[0], [0], places.problems)).items():
+            fill(name, column[0])
+    fill("exercise", pa.scalar(DEFAULT_EXERCISE, TEXT))
+    if "model" in filled:
+        fill("strategy", filled["model"])
+    fill("strategy", pa.scalar(UNNAMED_STRATEGY, TEXT))
+    if "run_id" not in filled or filled["run_id"].null_count:
+        fill("run_id", pa.array(places.files, TEXT).take(places.file))
+    for name in IDENTITY:
+        fill(name, pa.scalar(None, TEXT))
+    return filled
+
+
+def run_table(
+    fields: dict[str, pa.Array], places: Places, counts: Ints, *, is_log: bool, amounts: str | None
+) -> pa.Table:
+    return pa.table(
+        fields
+        | {
+            "file": pa.array(places.files, TEXT).take(places.file),
+            "unit": pa.array(places.units, TEXT).take(places.file),
+            "line": places.line.astype(np.int32),
+            "count": counts.astype(np.int64),
+            "is_log": np.full(len(counts), is_log),
+            "amounts": pa.repeat(pa.scalar(amounts, TEXT), len(counts)),
+        }
+    )
+
+
+def empty_batch(problems: list[Problem]) -> Batch:
+    nowhere = places_in("", [], problems)
+    fields = with_defaults({"finished": pa.array([], pa.bool_())}, nowhere, ReadOptions())
+    runs = run_table(fields, nowhere, nowhere.line, is_log=False, amounts=None)
+    return Batch(runs, pa.table({"line": nowhere.line}), problems)

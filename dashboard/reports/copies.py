@@ -1,0 +1,56 @@
+"""The same run found in several files counts once."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from dashboard.arrays import Bools, Floats, segment_rows
+from dashboard.formatting import quoted
+from dashboard.reports.fields import IDENTITY
+from dashboard.reports.problems import Problem
+
+_COMPARED = ("score", "counts", "working", "usd")
+
+
+def without_copies(
+    runs: pd.DataFrame, column: Callable[[str], np.ndarray], problems: list[Problem]
+) -> pd.DataFrame:
+    """Keep a run's log over its tables, and then its longest copy. `column` gives a column of the candidates."""
+    identity = list(IDENTITY)
+    repeated = runs[runs.duplicated(identity, keep=False)]
+    if repeated.empty:
+        return runs
+    ranked = repeated.sort_values(
+        ["is_log", "count", "finished", "file"], ascending=[False, False, False, True]
+    )
+    is_copy = ranked.duplicated(identity).to_numpy()
+    first = ranked.assign(label=ranked.index).groupby(identity, sort=False)["label"].transform("first")
+    copies, originals = ranked[is_copy], runs.loc[first[is_copy]]
+
+    def both(name: str) -> tuple[np.ndarray, np.ndarray]:
+        return copies[name].to_numpy(), originals[name].to_numpy()
+
+    (count, full_count), (start, full_start) = both("count"), both("start")
+    shared = np.minimum(count, full_count)
+    rows, full_rows = segment_rows(start, shared), segment_rows(full_start, shared)
+    row_differs = np.logical_or.reduce(
+        [_differ(column(name)[rows], column(name)[full_rows]) for name in _COMPARED]
+    )
+    differs = np.bincount(np.repeat(np.arange(len(copies)), shared)[row_differs], minlength=len(copies)) > 0
+    # A copy made while the run was going is merely earlier.
+    is_earlier = ~copies["finished"].to_numpy() & (count <= full_count)
+    final, full_final = both("usd")
+    differs |= ~is_earlier & ((count != full_count) | (~np.isnan(final) & _differ(final, full_final)))
+
+    for copy, original in zip(copies[differs].to_dict("records"), originals[differs]["file"], strict=True):
+        cause = f"run {quoted(copy['run_id'])} is also in {original}, with other candidates or figures"
+        action = f"Only the one in {original} counts; if they are different runs, give them different ids"
+        problems.append(Problem(copy["file"], copy["line"], "run_id", cause, action, copy["unit"]))
+    return runs.drop(copies.index)
+
+
+def _differ(some: Floats, others: Floats) -> Bools:
+    # A score that is not finite is exported as absent.
+    finite = np.isfinite(some) | np.isfinite(others)
+    return finite & ~np.isclose(some, others, rtol=1e-9, atol=0)

@@ -1,0 +1,88 @@
+"""What went wrong in a report, where, and what was done about it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from dashboard import formatting
+from dashboard.arrays import Ints
+
+LISTED_ALIKE = 10
+"""Of one fault in one file, this many are listed and the rest counted."""
+
+
+class Level(IntEnum):
+    PROBLEM = 0
+    HINT = 1
+    UNRELATED = 2
+    """A file in a folder that is no report."""
+
+
+@dataclass(frozen=True, order=True)
+class Problem:
+    file: str
+    line: int
+    """0 for the file as a whole."""
+    field: str
+    cause: str
+    action: str
+    unit: str = "line"
+    level: Level = Level.PROBLEM
+
+    @property
+    def place(self) -> str:
+        return ", ".join(
+            filter(None, (self.file, f"{self.unit} {self.line}" if self.line else "", self.field))
+        )
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.cause}. {self.action}."
+
+
+class BadFile(Exception):
+    """Costs the whole file."""
+
+    def __init__(self, cause: str, *, line: int = 0, field: str = "", unrelated: bool = False) -> None:
+        super().__init__(cause)
+        self.cause, self.line, self.field, self.unrelated = cause, line, field, unrelated
+
+
+@dataclass(frozen=True)
+class Places:
+    """Where each row of some columns came from, and the list that takes their problems."""
+
+    files: Sequence[str]
+    units: Sequence[str]
+    file: Ints
+    line: Ints
+    problems: list[Problem]
+
+    def take(self, rows: Ints) -> "Places":
+        return Places(self.files, self.units, self.file[rows], self.line[rows], self.problems)
+
+    def report(self, rows: Ints, field: str, cause: str | Callable[[int], str], action: str) -> None:
+        """List one fault at the given rows, which are in file order."""
+        if not len(rows):
+            return
+        for alike in np.split(rows, np.flatnonzero(np.diff(self.file[rows])) + 1):
+            file, unit = self.files[self.file[alike[0]]], self.units[self.file[alike[0]]]
+            listed = alike[:LISTED_ALIKE].tolist()
+            for row in listed:
+                text = cause if isinstance(cause, str) else cause(row)
+                if row == listed[-1] and len(alike) > len(listed):
+                    text += f" (and {formatting.plural(len(alike) - len(listed), f'more {unit}')} like it)"
+                self.problems.append(Problem(file, int(self.line[row]), field, text, action, unit))
+
+
+def places_in(file: str, lines: Sequence[int] | Ints, problems: list[Problem], unit: str = "line") -> Places:
+    line = np.asarray(lines, dtype=np.int32)
+    return Places([file], [unit], np.zeros(len(line), dtype=np.int32), line, problems)
+
+
+def report_lines(file: str, causes: dict[int, str], problems: list[Problem], unit: str = "line") -> None:
+    """List the lines that could not be read at all."""
+    texts = list(causes.values())
+    places = places_in(file, list(causes), problems, unit)
+    places.report(np.arange(len(texts)), "", texts.__getitem__, f"The {unit} was skipped")

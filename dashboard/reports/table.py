@@ -1,0 +1,182 @@
+"""A table's cells, one candidate a row, into runs and candidates."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dashboard.arrays import Bools, Ints
+from dashboard.formatting import quoted
+from dashboard.reports import column_names
+from dashboard.reports.arrow import TEXT, encoded, map_distinct, mask, without
+from dashboard.reports.batch import Batch, run_table, with_defaults
+from dashboard.reports.cells import Cells
+from dashboard.reports.column_names import EXPORT_MARK, VERDICT_NAMES, plain
+from dashboard.reports.fields import CANDIDATE_FIELDS, FIELDS, IDENTITY, RUN_FIELDS, SCORED, Kind
+from dashboard.reports.json_tables import HALF_WRITTEN
+from dashboard.reports.kept import kept_columns, with_kept
+from dashboard.reports.options import ReadOptions
+from dashboard.reports.problems import Level, Places, Problem
+from dashboard.reports.spreadsheet_text import restored
+from dashboard.reports.values import as_text, read_fields
+from dashboard.reports.words import BLANK_WORDS, FLAG_WORDS
+
+_SUMMARY_WORDS = ("total", "totals", "grand_total", "sum", "subtotal", "average", "mean", "median")
+
+
+def read_table(cells: Cells, options: ReadOptions) -> Batch:
+    places, file = cells.places, cells.places.files[0]
+    matched = column_names.match_columns(cells.names, options)
+    if "score" not in matched:
+        raise column_names.no_score_column(cells.names, matched, options)
+    if hint := column_names.cost_hint(cells.names, matched):
+        cause = "a column named like a cost was not read, since it may be the objective"
+        places.problems.append(Problem(file, 0, "", cause, hint, level=Level.HINT))
+    is_export = any(plain(name) == EXPORT_MARK for name in cells.names)
+
+    raw = _raw_fields(cells, matched, is_export)
+    kept = kept_columns(cells.columns, options)
+    is_candidate = _any_given([column for field, column in raw.items() if field in CANDIDATE_FIELDS])
+    is_data = _data_rows(raw, matched, is_candidate, cells)
+    if not is_data.all():
+        raw, kept = ({name: column.filter(is_data) for name, column in part.items()} for part in (raw, kept))
+        places, is_candidate = places.take(np.flatnonzero(is_data)), is_candidate[is_data]
+
+    fields = read_fields(raw, places, options.decimal, cells.usual_decimal)
+    if plain(matched.get("input_tokens", "")).endswith("prompt_tokens"):
+        fields = _with_inclusive_input(fields, places)
+    _report_blank_identity(fields, places, options)
+    fields = with_defaults(with_kept(fields, kept), places, options)
+    batch = _into_runs(fields, places, is_candidate, "cumulative" if is_export else options.amounts)
+
+    if not mask(batch.runs["finished"]).all():
+        batch.problems[:] = [problem for problem in batch.problems if problem.cause != HALF_WRITTEN]
+    found = [own for own in options.named_columns if column_names.find(own, cells.names)]
+    return replace(batch, found_columns=frozenset((file, own) for own in found))
+
+
+def _raw_fields(cells: Cells, matched: dict[str, str], is_export: bool) -> dict[str, pa.Array]:
+    raw = {field: cells.columns[name] for field, name in matched.items()}
+    for field, column in raw.items():
+        if column.type == TEXT and column.null_count < len(column):
+            undo = is_export and cells.from_spreadsheet and FIELDS[field] is Kind.TEXT
+            raw[field] = as_text(restored(column) if undo else column)
+    if "status" not in raw:
+        free = [
+            c
+            for name, c in cells.columns.items()
+            if plain(name) in VERDICT_NAMES and name not in matched.values()
+        ]
+        for verdict in (status for column in free if (status := _verdict(column)) is not None):
+            # Of several verdicts, any that is not a pass holds.
+            earlier = raw.get("status", verdict)
+            raw["status"] = pc.if_else(
+                mask(pc.not_equal(earlier, SCORED)), earlier, pc.coalesce(verdict, earlier)
+            )
+    elif plain(matched["status"]) != "status" and (verdict := _verdict(raw["status"])) is not None:
+        raw["status"] = verdict if "exit" not in plain(matched["status"]) else raw["status"]
+    return raw
+
+
+def _verdict(column: pa.Array) -> pa.Array | None:
+    """A true/false column as statuses; None for any other, such as a number of tests passed."""
+    text = as_text(column)
+    seen = {word.lower() for word in text.unique().drop_null().to_pylist()} - {*BLANK_WORDS, "nan"}
+    if not (seen <= FLAG_WORDS.keys() or seen & {"true", "false"}):
+        return None
+    statuses = {word: SCORED if flag else "failed" for word, flag in FLAG_WORDS.items()}
+    return map_distinct(text, lambda word: statuses.get(word.lower(), word) if word.lower() in seen else None)
+
+
+def _any_given(columns: list[pa.Array]) -> Bools:
+    return np.logical_or.reduce([mask(column.is_valid()) for column in columns])
+
+
+def _data_rows(raw: dict[str, pa.Array], matched: dict[str, str], is_candidate: Bools, cells: Cells) -> Bools:
+    """All but empty rows, repeats of the header, and a total or a note under the table."""
+    is_data = _any_given(list(raw.values()))
+    if not cells.from_spreadsheet or not is_data.any():
+        return is_data
+    if raw["score"].type == TEXT:
+        is_data &= ~mask(pc.equal(raw["score"], matched["score"]))
+    names = [raw[field] for field in (*IDENTITY, "candidate_id") if field in raw]
+    for row in np.flatnonzero(is_data)[:0:-1][:5].tolist():
+        given = [column[row].as_py() for column in raw.values() if column[row].is_valid]
+        labels = [str(column[row].as_py()) for column in names if column[row].is_valid]
+        is_note = len(given) == 1 and isinstance(given[0], str) and " " in given[0] and not is_candidate[row]
+        if not (is_note or (len(labels) == 1 and plain(labels[0]) in _SUMMARY_WORDS and is_candidate[row])):
+            break
+        if (
+            not is_note
+            and sum(pc.sum(pc.equal(as_text(column), labels[0])).as_py() or 0 for column in names) > 1
+        ):
+            break
+        is_data[row] = False
+        cause = f"{quoted(labels[0] if labels else given[0])} looks like a summary or a note, not a candidate"
+        cells.places.report(np.array([row]), "", cause, "The row was skipped")
+    return is_data
+
+
+def _with_inclusive_input(fields: dict[str, pa.Array], places: Places) -> dict[str, pa.Array]:
+    """`prompt_tokens` includes the cache counters beside it, whatever they are called."""
+    fields = dict(fields)
+    nothing = pa.nulls(len(places.line), pa.float64())
+    reads, cached = fields.get("cache_read_tokens", nothing), fields.get("cached_input_tokens", nothing)
+    # Gateways repeat the one figure under both names. Two different figures stay, and are refused.
+    fields["cache_read_tokens"] = without(reads, ~mask(pc.not_equal(reads, cached)))
+    fields["cached_input_tokens"] = cached = pc.coalesce(cached, reads)
+    if "cache_creation_tokens" in fields and "input_tokens" in fields:
+        fresh = pc.subtract(fields["input_tokens"], pc.fill_null(fields["cache_creation_tokens"], 0))
+        impossible = mask(pc.less(fresh, 0)) & mask(cached.is_null())
+        cause = "cache writes are larger than the prompt tokens that include them"
+        places.report(np.flatnonzero(impossible), "cache_creation_tokens", cause, "The input was left out")
+        fields["input_tokens"] = pc.if_else(
+            cached.is_null(), without(fresh, impossible), fields["input_tokens"]
+        )
+    return fields
+
+
+def _report_blank_identity(fields: dict[str, pa.Array], places: Places, options: ReadOptions) -> None:
+    """Merged cells leave such blanks, and the rows would part from their run without a word."""
+    for field in ("exercise", "run_id"):
+        if field in fields and fields[field].null_count and field not in options.settings:
+            blank = np.flatnonzero(mask(fields[field].is_null()))
+            places.report(
+                blank, field, "it is empty here but given in other rows", "The row forms another run"
+            )
+
+
+def _into_runs(
+    fields: dict[str, pa.Array], places: Places, is_candidate: Bools, amounts: str | None
+) -> Batch:
+    run = np.zeros(len(is_candidate), dtype=np.int64)
+    for name in IDENTITY:
+        codes, values = encoded(fields[name])
+        if len(values) > 1:
+            run = encoded(pa.array(run * len(values) + codes))[0].astype(np.int64)
+    size = int(run.max(initial=-1)) + 1
+
+    def last_row(rows: Ints) -> Ints:
+        last = np.full(size, -1)
+        np.maximum.at(last, run[rows], rows)
+        return last
+
+    any_row = last_row(np.arange(len(run)))
+    runs = {}
+    for name in RUN_FIELDS:
+        if (column := fields.get(name)) is not None:
+            last = last_row(np.flatnonzero(mask(column.is_valid()))) if column.null_count else any_row
+            runs[name] = column.take(pa.array(last, mask=last < 0))
+    runs["finished"] = pc.fill_null(runs.get("finished", pa.nulls(size, pa.bool_())), True)
+    if "direction" in runs:
+        differs = np.flatnonzero(mask(pc.not_equal(fields["direction"], runs["direction"].take(run))))
+        places.report(differs, "direction", "the rows of this run disagree", "The run’s last row holds")
+
+    candidates = pa.table({n: c for n, c in fields.items() if n in CANDIDATE_FIELDS} | {"line": places.line})
+    rows = np.flatnonzero(is_candidate)
+    if len(rows) < len(run) or (np.diff(run) < 0).any():
+        candidates = candidates.take(rows[np.argsort(run[rows], kind="stable")])
+    counts = np.bincount(run[rows], minlength=size)
+    table = run_table(runs, places.take(any_row), counts, is_log=False, amounts=amounts)
+    return Batch(table, candidates, places.problems)

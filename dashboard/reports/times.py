@@ -1,0 +1,85 @@
+"""Dates as ISO text, epoch numbers or the spellings of spreadsheets, as seconds since 1970 in UTC."""
+
+import re
+import warnings
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dashboard.arrays import Floats
+from dashboard.reports.arrow import TEXT, encoded, nullable
+
+_LATEST = 253_402_300_799  # the end of the year 9999
+_DAY_AND_MONTH = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2(?:\d{4}|\d\d)\b")
+_WHOLE_DATE = re.compile(r"\d{4}\D+\d+\D+\d|\d+[/.-]\d+[/.-]\d\d|\d{8}T|(?=.*[a-zA-Z]{3})(?=.*\d+\D+\d\d)")
+_NUMBER = re.compile(r"\d+(?:[.,]\d*)?(?:[eE]\+?\d+)?")
+
+
+class AmbiguousDate(Exception):
+    """Holds a value that can be read day first or month first."""
+
+
+def seconds_of(column: pa.Array) -> Floats:
+    """NaN where a value is absent or no date. A time with no zone is UTC."""
+    if pa.types.is_temporal(column.type):
+        micros = column.cast(pa.timestamp("us", getattr(column.type, "tz", None)), safe=False).cast(
+            pa.int64()
+        )
+        seconds = micros.to_numpy(zero_copy_only=False) / 1e6
+    elif column.type != TEXT:
+        seconds = _from_epoch(column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
+    else:
+        for kind in (pa.timestamp("us", "UTC"), pa.timestamp("us"), pa.float64()):
+            try:
+                return seconds_of(column.cast(kind))
+            except pa.ArrowInvalid:
+                continue
+        codes, distinct = encoded(column)
+        seconds = _from_spellings([text or "" for text in distinct.to_pylist()])[codes]
+    return np.where((seconds >= 0) & (seconds <= _LATEST), seconds, np.nan)
+
+
+def _from_epoch(numbers: Floats) -> Floats:
+    """Seconds, milliseconds, microseconds or nanoseconds, told apart by size."""
+    return numbers / np.select([numbers < 1e11, numbers < 1e14, numbers < 1e17], [1, 1e3, 1e6], 1e9)
+
+
+def _from_spellings(texts: list[str]) -> Floats:
+    day_first = _day_comes_first(texts)
+    seconds = _from_epoch(
+        np.array([float(t.replace(",", ".")) if _NUMBER.fullmatch(t) else np.nan for t in texts])
+    )
+    for numeric in (True, False):
+        rows = [
+            i
+            for i, t in enumerate(texts)
+            if _WHOLE_DATE.match(t) and bool(_DAY_AND_MONTH.match(t)) == numeric
+        ]
+        with warnings.catch_warnings(action="ignore"):
+            moments = pd.to_datetime(
+                [texts[row] for row in rows],
+                format="mixed",
+                dayfirst=numeric and day_first,
+                utc=True,
+                errors="coerce",
+            )
+        seconds[rows] = (moments - pd.Timestamp(0, tz="UTC")).total_seconds()
+    return seconds
+
+
+def _day_comes_first(texts: list[str]) -> bool:
+    dates = [match for text in texts if (match := _DAY_AND_MONTH.match(text))]
+    day_first = any(int(date[1]) > 12 or date[2] == "." for date in dates)
+    month_first = any(int(date[3]) > 12 for date in dates)
+    open_question = next((date for date in dates if int(date[1]) != int(date[3])), None)
+    if day_first == month_first and open_question:
+        raise AmbiguousDate(open_question.string)
+    return day_first
+
+
+def iso_text(seconds: Floats) -> pa.Array:
+    micros = nullable((seconds * 1e6).round()).cast(pa.int64(), safe=False).cast(pa.timestamp("us"))
+    text = pc.replace_substring(pc.replace_substring(micros.cast(TEXT), " ", "T"), ".000000", "")
+    return pc.binary_join_element_wise(text, pa.scalar("Z", TEXT), pa.scalar("", TEXT))
