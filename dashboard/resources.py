@@ -1,0 +1,9 @@
+"""The folders that ship with the package: inside it in a wheel, and beside it in a checkout."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+_HOME = _PACKAGE if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent
+
+ASSETS = _HOME / "assets"
+DEMO = _HOME / "data_fixtures" / "demo"
