@@ -28,13 +28,13 @@ def segment_rows(starts: Ints, counts: Ints) -> Ints:
     return np.arange(counts.sum()) + np.repeat(starts - segment_starts(counts), counts)
 
 
-def opens_segment(segment: Ints) -> Bools:
+def opens_segment(segment: NDArray[Any]) -> Bools:
     first = np.ones(len(segment), dtype=bool)
     first[1:] = segment[1:] != segment[:-1]
     return first
 
 
-def closes_segment(segment: Ints) -> Bools:
+def closes_segment(segment: NDArray[Any]) -> Bools:
     return np.roll(opens_segment(segment), -1)
 
 

@@ -34,6 +34,10 @@ def exact_money(usd: float, estimated: bool = False) -> str:
     return approximately(f"${_decimals(usd, max(8, _places_for(usd, 2)), at_least=2)}", estimated)
 
 
+def money_tick(usd: float) -> str:
+    return exact_money(usd).removesuffix(".00")
+
+
 def count(value: float) -> str:
     return MISSING if math.isnan(value) else _decimals(value, 1)
 
@@ -52,6 +56,17 @@ def score(value: float) -> str:
     if value and not 1e-5 <= abs(value) < 1e15:
         return f"{value:.6g}"
     return _decimals(value + 0.0, max(0, _places_for(value, 6)))
+
+
+def score_tick(value: float) -> str:
+    """As many digits as a zoomed axis needs to keep its ticks apart."""
+    if value and not 1e-5 <= abs(value) < 1e15:
+        return f"{value:.12g}"
+    return _decimals(value + 0.0, max(0, _places_for(value, 13)))
+
+
+def rank(value: float, estimated: bool = False) -> str:
+    return approximately(f"{value:.2f}", estimated)
 
 
 def duration(seconds: float) -> str:

@@ -27,7 +27,7 @@ from dashboard.reports.problems import Level, Problem
 
 T = TypeVar("T")
 _REMEMBERED = 12
-_TEXT_COLUMNS = (*IDENTITY, "direction", "score_name", "file", "unit")
+_TEXT_COLUMNS = (*IDENTITY, "harness", "direction", "score_name", "file", "unit")
 
 
 @dataclass(frozen=True)
@@ -124,6 +124,9 @@ class Dataset:
         return [
             f"{self.run_key(run)}.{name}" for run, name in zip(self.run_of(rows).tolist(), ids, strict=True)
         ]
+
+    def reference(self, row: int) -> str:
+        return self.references(np.array([row]))[0]
 
     def find(self, reference: str) -> int | None:
         key, _, name = reference.partition(".")

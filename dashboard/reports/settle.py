@@ -16,7 +16,7 @@ from dashboard.reports.batch import Batch
 from dashboard.reports.fields import FINAL, SCORED
 from dashboard.reports.pricing import priced, report_faults
 
-COST_COLUMNS = ("working", "usd", "method", "estimated")
+COST_COLUMNS = ("working", "usd", "method", "estimated", "fault")
 
 
 def settle(batch: Batch, prices: PriceTable) -> Batch:

@@ -1,0 +1,190 @@
+"""The groups of one exercise at a budget, against a target and against a baseline."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dashboard.analysis.medians import (
+    LeadChange,
+    Staircase,
+    higher_median,
+    lead_change,
+    median_place,
+    place_curves,
+    steps_in_place,
+)
+from dashboard.analysis.selection import Selection
+from dashboard.analysis.significance import permutation_p, share_of_pairs_won
+from dashboard.arrays import Floats, Ints, or_else
+
+
+@dataclass(frozen=True)
+class Budget:
+    value: float | None
+    """None where no spend is known."""
+    estimated: bool = False
+    """Only a default budget can be: it is some run's total spend."""
+
+    @property
+    def limit(self) -> float:
+        return -np.inf if self.value is None else self.value
+
+
+@dataclass(frozen=True)
+class Placed:
+    """A real candidate."""
+
+    score: float
+    row: int
+
+
+@dataclass(frozen=True)
+class ToTarget:
+    reached: int
+    median: float | None
+    expected: float | None
+
+
+@dataclass(frozen=True)
+class Standing:
+    group: int
+    name: str
+    runs: int
+    left_off: int
+    comparable: bool
+    scored: int
+    cut_off: int
+    estimated: bool
+    median: Placed | None
+    best: Placed | None
+    worst: Placed | None
+    to_target: ToTarget | None
+    beats_baseline: float | None
+    p: float | None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    budget: Budget
+    standings: list[Standing]
+    """Best median first."""
+    lead_p: float | None
+    """Between the first two, as is the next."""
+    lead_wins_pairs: bool
+    lead_change: LeadChange | None
+
+
+def choose_budget(selection: Selection, members: Sequence[Ints]) -> Budget:
+    if selection.view.budget is not None:
+        return Budget(selection.view.budget)
+    curves = selection.curves
+    value = higher_median(np.array([higher_median(curves.total[runs]) for runs in members], dtype=float))
+    return Budget(value, any(curves.estimated[runs[curves.total[runs] == value]].any() for runs in members))
+
+
+def comparable_sets(selection: Selection, set_of_run: Ints, sets: int) -> np.ndarray:
+    """A set of runs is not comparable when every one that scored was left off."""
+    curves = selection.curves
+
+    def count(flags: np.ndarray) -> np.ndarray:
+        return np.bincount(set_of_run[flags], minlength=sets)
+
+    kept = ~curves.left_off
+    return (count(kept) > 0) & ((count(kept & curves.has_score) > 0) | (count(curves.has_score) == 0))
+
+
+def stops(selection: Selection) -> Floats:
+    """Where each unfinished run's score turns into a mere bound; infinity for a finished one."""
+    return np.where(selection.runs["finished"].to_numpy(), np.inf, or_else(selection.curves.total, 0))
+
+
+def comparable_members(selection: Selection) -> dict[int, Ints]:
+    comparable = comparable_sets(selection, selection.groups.of_run, len(selection.groups))
+    return {group: runs for group, runs in enumerate(selection.members) if comparable[group]}
+
+
+def group_curves(selection: Selection) -> dict[int, list[Staircase]]:
+    """The median, best and worst curve of each comparable group."""
+    return selection.remember(
+        ("group curves", selection.view.group),
+        lambda: {
+            group: place_curves(selection.curves, runs, _places(runs))
+            for group, runs in comparable_members(selection).items()
+        },
+    )
+
+
+def _places(runs: Ints) -> tuple[int, int, int]:
+    return median_place(len(runs)), 1, len(runs)
+
+
+def compare(selection: Selection) -> Comparison:
+    view = selection.view
+    key = ("comparison", view.group, view.budget, view.target, selection.baseline)
+    return selection.remember_latest(key, lambda: _compare(selection))
+
+
+def _compare(selection: Selection) -> Comparison:
+    curves, groups, target = selection.curves, selection.groups, selection.view.target
+    comparable = comparable_members(selection)
+    budget = choose_budget(selection, list(comparable.values()))
+    step = curves.step_at(budget.limit)
+    merit, cut_off = curves.merit_of(step), stops(selection) < budget.limit
+    hit = None if target is None else curves.step_reaching(target * selection.sign)
+    sizes = np.bincount(groups.of_run, minlength=len(groups))
+    baseline = None if selection.baseline is None else comparable.get(selection.baseline)
+
+    def placed(at: int) -> Placed | None:
+        return (
+            None
+            if at < 0
+            else Placed(float(curves.steps.merit[at] * selection.sign), int(curves.steps.row[at]))
+        )
+
+    standings = []
+    for group, runs in enumerate(selection.members):
+        counts = group in comparable
+        median, best, worst = map(
+            placed, steps_in_place(curves, step[runs], _places(runs)) if counts else [-1] * 3
+        )
+        rival = merit[baseline] if counts and baseline is not None and group != selection.baseline else None
+        standing = Standing(
+            group=group,
+            name=groups.names[group],
+            runs=len(runs),
+            left_off=int(sizes[group]) - len(runs),
+            comparable=counts,
+            scored=int((step[runs] >= 0).sum()),
+            cut_off=int(cut_off[runs].sum()),
+            estimated=bool(curves.estimated[runs].any()),
+            median=median,
+            best=best,
+            worst=worst,
+            to_target=_to_target(selection, runs, hit[runs]) if counts and hit is not None else None,
+            beats_baseline=None if rival is None else share_of_pairs_won(merit[runs], rival),
+            p=None if rival is None else permutation_p(merit[runs], rival),
+        )
+        standings.append(standing)
+    standings.sort(key=lambda s: (not s.comparable, -s.median.score * selection.sign if s.median else np.inf))
+
+    if len(comparable) < 2:
+        return Comparison(budget, standings, None, False, None)
+    first, second = (standing.group for standing in standings[:2])
+    medians = {group: staircases[0] for group, staircases in group_curves(selection).items()}
+    pair = merit[comparable[first]], merit[comparable[second]]
+    change = lead_change(medians, first, budget.limit)
+    return Comparison(budget, standings, permutation_p(*pair), share_of_pairs_won(*pair) > 0.5, change)
+
+
+def _to_target(selection: Selection, runs: Ints, hit: Ints) -> ToTarget:
+    curves = selection.curves
+    to_hit = curves.steps.x[hit[hit >= 0]]
+    median = higher_median(np.append(to_hit, [np.inf] * (len(runs) - len(to_hit))))
+    # A miss whose spend is unknown leaves the sum unknown: absent is not zero.
+    spent = float(to_hit.sum() + curves.total[runs[hit < 0]].sum())
+    return ToTarget(
+        reached=len(to_hit),
+        median=None if median == np.inf else median,
+        expected=spent / len(to_hit) if len(to_hit) and not np.isnan(spent) else None,
+    )

@@ -1,0 +1,64 @@
+"""The runs that share strategy, model and effort, and what they are called."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from dashboard.arrays import Ints
+from dashboard.reports.dataset import Dataset, natural_order
+
+SEPARATOR = " · "
+_USUAL_FIELDS = ("strategy", "model", "effort")
+
+
+@dataclass(frozen=True)
+class Groups:
+    of_run: Ints
+    names: list[str]
+    parts: list[tuple[str, ...]]
+    colours: list[int]
+    """Positions among all the groups of the dataset, so that no filter changes them."""
+    shared: list[str]
+    """The parts that all have, which the names leave out."""
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def find(self, name: str) -> int | None:
+        """Also by a name from when other parts differed, so that a link outlives new runs and filters."""
+        if name in self.names:
+            return self.names.index(name)
+        alike = [group for group, parts in enumerate(self.parts) if set(name.split(SEPARATOR)) <= set(parts)]
+        return alike[0] if len(alike) == 1 else None
+
+
+def group_runs(dataset: Dataset, runs: pd.DataFrame, by: str | None) -> Groups:
+    fields = (by,) if by else _USUAL_FIELDS
+    everyone, colour_of_run = dataset.remember(("groups", fields), lambda: _all_groups(dataset.runs, fields))
+    colours, of_run = np.unique(colour_of_run[runs.index], return_inverse=True)
+    parts = [everyone[colour] for colour in colours]
+
+    differing = [i for i in range(len(fields)) if len({own[i] for own in parts}) > 1] or [0]
+    names = [
+        SEPARATOR.join(dict.fromkeys(own[i] for i in differing if own[i])) or f"no {fields[differing[0]]}"
+        for own in parts
+    ]
+    seen: Counter[str] = Counter()
+    for group, name in enumerate(names):
+        seen[name] += 1
+        names[group] = f"{name} ({seen[name]})" if seen[name] > 1 else name
+    shared = dict.fromkeys(
+        part for own in parts[:1] for i, part in enumerate(own) if i not in differing and part
+    )
+    return Groups(of_run, names, parts, colours.tolist(), [part for part in shared if part not in names])
+
+
+def _all_groups(runs: pd.DataFrame, fields: tuple[str, ...]) -> tuple[list[tuple[str, ...]], Ints]:
+    keys = list(zip(*(runs[name].tolist() for name in fields), strict=True))
+    distinct = sorted(set(keys), key=lambda key: [natural_order(part) for part in key])
+    position = {key: index for index, key in enumerate(distinct)}
+    by_row = np.zeros(runs.index.to_numpy().max(initial=-1) + 1, dtype=int)
+    by_row[runs.index] = [position[key] for key in keys]
+    return distinct, by_row

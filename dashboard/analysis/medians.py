@@ -1,0 +1,103 @@
+"""The median, best and worst of a fixed set of runs: at one budget, and as curves over every budget."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from dashboard.analysis.curves import Curves
+from dashboard.arrays import Floats, Ints, closes_segment, opens_segment
+
+Count = TypeVar("Count", int, Ints)
+
+
+def median_place(runs: Count) -> Count:
+    """Counting from 1 for the best run: the middle one, or the worse of the two middle ones."""
+    return runs // 2 + 1
+
+
+def higher_median(values: Floats) -> float | None:
+    """The higher of two middle values, skipping the unknown ones."""
+    known = np.sort(values[~np.isnan(values)])
+    return float(known[len(known) // 2]) if len(known) else None
+
+
+@dataclass(frozen=True)
+class Staircase:
+    """A value that holds from each x up to the next, and is worst of all before the first."""
+
+    x: Floats
+    merit: Floats
+    step: Ints | None = None
+    """The improvement behind each value, where the value is a candidate's."""
+
+    def at(self, x: Floats) -> Floats:
+        return np.append(self.merit, -np.inf)[np.searchsorted(self.x, x, side="right") - 1]
+
+
+def place_curves(curves: Curves, runs: Ints, places: Sequence[int]) -> list[Staircase]:
+    """For each place, the score of the run that holds it among these runs, at every budget."""
+    steps = curves.steps_of(runs)
+    x, merit = curves.steps.x[steps], curves.steps.merit[steps]
+    if len(runs) == 1:
+        last = closes_segment(x)
+        return [Staircase(x[last], merit[last], steps[last])] * len(places)
+
+    by_merit, by_x = np.argsort(merit, kind="stable"), np.argsort(x, kind="stable")
+    rank = np.empty(len(steps), dtype=int)
+    rank[by_merit] = np.arange(len(steps))
+    replaced = np.where(opens_segment(curves.steps.run[steps]), -1, np.roll(rank, 1))
+    events = replaced[by_x].tolist(), rank[by_x].tolist()
+    staircases = []
+    for place in places:
+        when, held = _sweep(*events, place)
+        at, holder = x[by_x[when]], by_merit[held]
+        last = closes_segment(at)
+        staircases.append(Staircase(at[last], merit[holder[last]], steps[holder[last]]))
+    return staircases
+
+
+def _sweep(replaced: list[int], arrived: list[int], place: int) -> tuple[list[int], list[int]]:
+    """Runs only improve, so the holder of a place only moves up the ranks, and one pass finds every move."""
+    current = bytearray(len(arrived) + 1)  # the spare byte takes the -1 of a run's first step
+    holder, above = -1, 0
+    when, held = [], []
+    for event, (old, new) in enumerate(zip(replaced, arrived, strict=True)):
+        current[old], current[new] = 0, 1
+        if old <= holder < new:
+            if above + 1 < place:
+                above += 1
+            else:
+                holder = current.find(1, holder + 1)
+                when.append(event)
+                held.append(holder)
+    return when, held
+
+
+def steps_in_place(curves: Curves, steps: Ints, places: Sequence[int]) -> list[int]:
+    """Given one step a run (-1 for no score yet), the step in each place."""
+    best_first = steps[np.argsort(-curves.merit_of(steps), kind="stable")]
+    return [int(best_first[place - 1]) for place in places]
+
+
+@dataclass(frozen=True)
+class LeadChange:
+    group: int
+    x: float
+    lasts: bool
+    """Whether it stays ahead of the earlier leader from there on."""
+
+
+def lead_change(staircases: dict[int, Staircase], leader: int, budget: float) -> LeadChange | None:
+    """Who overtakes the leader above the budget: the one ahead in the end, or else the first to do so."""
+    changes = []
+    for group, own in staircases.items():
+        x = np.union1d(own.x, staircases[leader].x)
+        x = x[x > budget]
+        ahead = own.at(x) > staircases[leader].at(x)
+        if ahead.any():
+            since = np.flatnonzero(ahead & opens_segment(ahead))
+            change = LeadChange(group, float(x[since[-1 if ahead[-1] else 0]]), bool(ahead[-1]))
+            changes.append(((-own.merit[-1] if change.lasts else np.inf, change.x), change))
+    return min(changes, key=lambda pair: pair[0])[1] if changes else None
