@@ -1,0 +1,36 @@
+"""Best candidate: one point a run, with the Pareto frontier."""
+
+import numpy as np
+
+from dashboard.analysis.selection import Selection
+from dashboard.charts import frame
+from dashboard.charts.chart import Chart, Line, Role
+from dashboard.charts.marks import Points, marks_by_group
+
+
+def best_chart(selection: Selection) -> Chart:
+    ends = selection.curves.step_at(np.inf)
+    bests = Points.of_steps(selection, ends[ends >= 0])
+    x, y = frame.spend_axis(selection, [bests.x]), frame.score_axis(selection, [bests.score])
+    shown = bests.within(x, y)
+    marks = [marks_by_group(selection, shown, Role.MAIN)]
+    edge = pareto_frontier(bests, selection.sign)
+    steps = frame.split_at(edge.x, edge.score, np.inf, x.high)
+    return frame.framed(
+        selection,
+        x,
+        y,
+        [frame.series_of(selection, group, marks) for group in range(len(selection.groups))],
+        shows="each run’s best candidate",
+        reading=["Dotted line: the Pareto frontier, where no run did better for less."],
+        also_left_off=[*frame.unscored_runs(selection), *frame.off_log_axes(selection, bests)],
+        frontier=frame.drawable(Line(steps[0].x, steps[0].y), x, y) if steps else None,
+        labels=frame.point_labels(selection, edge.within(x, y))
+        + frame.point_labels(selection, shown[~np.isin(shown.row, edge.row)]),
+    )
+
+
+def pareto_frontier(points: Points, sign: float) -> Points:
+    merit = points.score * sign
+    order = np.lexsort((-merit, points.x))
+    return points[order[np.diff(np.maximum.accumulate(merit[order]), prepend=-np.inf) > 0]]

@@ -1,0 +1,112 @@
+"""A chart as plain data. Every figure, range, tick and word is decided before a renderer sees it."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from dashboard.analysis.left_off import LeftOff
+from dashboard.arrays import Bools, Floats
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    low: float
+    high: float
+    log: bool
+    ticks: tuple[tuple[float, str], ...]
+    flipped: bool = False
+    """Low values at the top."""
+
+
+@dataclass(frozen=True)
+class Line:
+    """Each y holds from its x to the next x. NaN separates one run from the next."""
+
+    x: Floats
+    y: Floats
+    dashed: bool = False
+
+
+@dataclass(frozen=True)
+class Band:
+    """Steps, as for a Line."""
+
+    x: Floats
+    low: Floats
+    high: Floats
+
+
+class Role(Enum):
+    STEP = auto()
+    """An improvement."""
+    MAIN = auto()
+    """What the view is about: a run's best, or a median at the budget."""
+    OTHER = auto()
+    """A scored candidate that was no improvement."""
+    UNCOUNTED = auto()
+    """Failed, pending or struck out. Drawn as a cross along the foot of the chart; its y means nothing."""
+    HOVER = auto()
+    """Not drawn: a place on a line that has hover text."""
+
+
+@dataclass(frozen=True)
+class Marks:
+    role: Role
+    x: Floats
+    y: Floats
+    estimated: Bools
+    """These are drawn hollow."""
+    hover: list[str]
+    """Plain text, in lines; the first is a heading."""
+    references: list[str]
+    """The `candidate` parameter that each opens, or empty."""
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    colour: int
+    """An index into the palette, which also gives the marker's shape."""
+    lines: tuple[Line, ...] = ()
+    band: Band | None = None
+    marks: tuple[Marks, ...] = ()
+
+
+@dataclass(frozen=True)
+class Rule:
+    value: float
+    label: str
+
+
+@dataclass(frozen=True)
+class Label:
+    x: float
+    y: float
+    text: str
+    colour: int
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    subtitle: str
+    x: Axis
+    y: Axis
+    series: tuple[Series, ...]
+    """One for each entry of the legend."""
+    caption: tuple[str, ...]
+    """Sentences: how to read it, what was left off, the price version."""
+    left_off: tuple[LeftOff, ...]
+    line_width: float = 1.6
+    """In CSS pixels."""
+    line_opacity: float = 1.0
+    frontier: Line | None = None
+    budget: Rule | None = None
+    """A vertical line."""
+    target: Rule | None = None
+    """A horizontal line."""
+    labels: tuple[Label, ...] = ()
+    """Most important first; empty unless the link asks for point labels."""
+    legend: bool = True
+    empty: str | None = None
+    """Why there is nothing to draw."""

@@ -1,0 +1,36 @@
+"""The colours and marker shapes that both renderers use."""
+
+from dataclasses import dataclass
+
+SHAPES = ("circle", "square", "diamond", "triangle")
+
+
+@dataclass(frozen=True)
+class Theme:
+    background: str
+    ink: str
+    muted: str
+    grid: str
+    axis: str
+    series: tuple[str, ...]
+    """Okabe and Ito's colour-blind-safe hues, then three of Paul Tol's, tuned for contrast on the background."""
+
+    def colour(self, index: int) -> str:
+        return self.series[index % len(self.series)]
+
+
+# fmt: off
+THEMES = {
+    "light": Theme("#ffffff", "#1a1d24", "#5d6472", "#edeff2", "#c5cad3", (
+        "#0072b2", "#d55e00", "#009e73", "#c4619b", "#d69200", "#3fa7e0", "#4b3aa0", "#882255", "#8a8a2b", "#5c6470",
+    )),
+    "dark": Theme("#16181d", "#e9ebef", "#9ba2b0", "#23262e", "#424856", (
+        "#3d9be0", "#f07c2e", "#21c095", "#e08cbd", "#efb63a", "#96d6fa", "#9a8cf0", "#d9577f", "#b9b952", "#a9b1bd",
+    )),
+}
+# fmt: on
+
+
+def shape_of(index: int) -> str:
+    """Once the colours run out, the shape tells groups apart."""
+    return SHAPES[index // len(THEMES["light"].series) % len(SHAPES)]

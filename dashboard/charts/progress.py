@@ -1,0 +1,104 @@
+"""Progress: each run's best score so far."""
+
+import numpy as np
+
+from dashboard.analysis.selection import Selection
+from dashboard.arrays import Ints, segment_rows, segment_starts
+from dashboard.charts import frame
+from dashboard.charts.chart import Axis, Chart, Line, Role
+from dashboard.charts.marks import MARKER_BUDGET, Points, marks_by_group
+
+_FOOT_FOR_CROSSES = 0.04
+
+
+def progress_chart(selection: Selection) -> Chart:
+    curves = selection.curves
+    steps = Points.of_steps(selection, slice(None))
+    others, uncounted = _other_candidates(selection)
+    x = frame.spend_axis(selection, [steps.x, others.x, uncounted.x, curves.total[~curves.left_off]])
+    y = frame.score_axis(selection, [steps.score], foot=_FOOT_FOR_CROSSES if len(uncounted) else 0)
+    off_log = frame.off_log_axes(selection, Points.joined(steps, others)) if x.log or y.log else []
+
+    ends = curves.step_at(np.inf)
+    bests = Points.of_steps(selection, ends[ends >= 0]).within(x, y)
+    is_end = np.zeros(len(steps), dtype=bool)
+    is_end[ends[ends >= 0]] = True
+    earlier, in_range = steps[~is_end].within(x, y), others.within(x, y)
+    crosses = uncounted.within(x)
+    reading = ["× at the foot: a candidate that does not count."] if len(crosses) else []
+    layers = _within_budget(bests, earlier, in_range, crosses)
+    if sum(map(len, layers)) < len(bests) + len(earlier) + len(in_range) + len(crosses):
+        reading.append("Lines are exact; markers are thinned, and a narrower range shows more.")
+    elif (
+        len(others.within(x)) > len(in_range) and selection.view.ymin is None and selection.view.ymax is None
+    ):
+        reading.append("Candidates that score worse than the axis shows have no marker.")
+    roles = (Role.MAIN, Role.STEP, Role.OTHER, Role.UNCOUNTED)
+    marks = [marks_by_group(selection, points, role) for points, role in zip(layers, roles, strict=True)][
+        ::-1
+    ]
+
+    runs_drawn = int((ends >= 0).sum())
+    return frame.framed(
+        selection,
+        x,
+        y,
+        [
+            frame.series_of(selection, g, marks, lines=_lines(selection, runs, x, y))
+            for g, runs in enumerate(selection.members)
+        ],
+        shows="each run’s best so far",
+        reading=reading,
+        also_left_off=[*frame.unscored_runs(selection), *off_log],
+        line_width=1.8 if runs_drawn <= 12 else 1.4 if runs_drawn <= 60 else 1,
+        line_opacity=1 if runs_drawn <= 12 else 0.8 if runs_drawn <= 60 else 0.6,
+        labels=frame.point_labels(selection, bests),
+    )
+
+
+def _other_candidates(selection: Selection) -> tuple[Points, Points]:
+    """Those that scored without improving, and those that do not count."""
+    dataset, curves = selection.dataset, selection.curves
+    shown = np.flatnonzero(~curves.left_off)
+    counts = selection.runs["count"].to_numpy()[shown]
+    rows = segment_rows(selection.runs["start"].to_numpy()[shown], counts)
+    all_x = selection.spend.values(dataset, selection.view.prefer_table)[0]
+    is_other = ~np.isnan(all_x)
+    is_other[curves.steps.row] = False
+    kept = is_other[rows]
+    rows, run = rows[kept], np.repeat(shown.astype(np.int32), counts)[kept]
+    points, counted = (
+        Points(rows, run, all_x[rows], dataset.column("score")[rows]),
+        dataset.column("counts")[rows],
+    )
+    return points if counted.all() else points[counted], points[~counted]
+
+
+def _within_budget(bests: Points, earlier: Points, others: Points, crosses: Points) -> list[Points]:
+    """All markers while they are few; otherwise the ones that matter most."""
+    if len(bests) + len(earlier) + len(others) + len(crosses) <= MARKER_BUDGET:
+        return [bests, earlier, others, crosses]
+    bests, crosses = bests.at_most(MARKER_BUDGET // 2), crosses.at_most(MARKER_BUDGET // 8)
+    room = MARKER_BUDGET - len(bests) - len(crosses)
+    # A sprinkle of markers over many lines is only noise, but a few long runs need some to click on.
+    return [
+        bests,
+        earlier.at_most(room if len(earlier) <= room or len(bests) <= 30 else 0),
+        others.at_most(0),
+        crosses,
+    ]
+
+
+def _lines(selection: Selection, members: Ints, x_axis: Axis, y_axis: Axis) -> tuple[Line, ...]:
+    """All of a group's runs as one line, each running on to its last spend."""
+    curves = selection.curves
+    counts = np.diff(curves.bounds)[members]
+    runs, counts = members[counts > 0], counts[counts > 0]
+    if not len(runs):
+        return ()
+    steps, starts = curves.steps_of(runs), segment_starts(counts + 2)
+    x, y = np.full((2, len(steps) + 2 * len(runs)), np.nan)
+    at = segment_rows(starts, counts)
+    x[at], y[at] = curves.steps.x[steps], curves.steps.merit[steps] * selection.sign
+    x[starts + counts], y[starts + counts] = curves.total[runs], y[starts + counts - 1]
+    return (frame.drawable(Line(x, y), x_axis, y_axis),)
