@@ -6,7 +6,8 @@ from pathlib import Path
 import msgspec
 
 from dashboard.runner.agents.lines import Lines, log_files
-from dashboard.runner.agents.reading import NO_MODEL, Count, Counts, Name, Reading, Record, Request
+from dashboard.runner.agents.parallel import in_shares
+from dashboard.runner.agents.reading import NO_MODEL, Count, Name, Reading, Record, Request
 
 _RUNNING_TOTALS = ("cost-state", "result")
 
@@ -44,12 +45,17 @@ class _Line(msgspec.Struct, gc=False, rename="camel"):
     message: _Message | str | None = None
 
 
-class _Response(msgspec.Struct, gc=False):
-    """The line that is kept for a key. Of two, the greater `rank` is the later state of the response."""
+class _Response(msgspec.Struct, array_like=True, gc=False):
+    """Of two lines with one key, that of greater `rank` is the later state of the response."""
 
     rank: tuple[int, bool, int]
-    model: str | None
-    usage: _Usage
+    request: Request
+    advice: tuple[Request, ...]
+
+
+class _Share(msgspec.Struct):
+    responses: dict[str, _Response] = {}
+    caveats: dict[str, str] = {}
 
 
 _DECODER = msgspec.json.Decoder(_Line)
@@ -58,16 +64,20 @@ _DECODER = msgspec.json.Decoder(_Line)
 def read(paths: Sequence[Path], sessions: dict[str, str]) -> Reading:
     record = Record()
     files = [file for path in paths for file in _transcripts(path, record.caveats)]
-    responses: dict[str, _Response] = {}
-    for file in dict.fromkeys(files):
-        _collect(Lines(file, _DECODER, record.caveats), responses)
+    whole, *others = in_shares(_read_share, list(dict.fromkeys(files)), _Share)
+    responses = whole.responses
+    for share in others:
+        whole.caveats |= share.caveats
+        for key, response in share.responses.items():
+            if key not in responses or response.rank > responses[key].rank:
+                responses[key] = response
+    record.caveats |= whole.caveats
     for key, response in responses.items():
-        _add(record, key, response.model, response.usage)
+        record.requests[key] = response.request
         if not response.rank[1]:
             record.caveats[key] = "A response in the log never got its final output count."
-        for index, iteration in enumerate(response.usage.iterations or ()):
-            if iteration.type == "advisor_message":
-                _add(record, f"{key} advisor {index}", iteration.model, iteration)
+        for index, request in enumerate(response.advice):
+            record.requests[f"{key} advisor {index}"] = request
     return Reading([record])
 
 
@@ -76,7 +86,14 @@ def _transcripts(path: Path, caveats: dict[str, str]) -> list[Path]:
     return log_files(path, caveats) + subagents
 
 
-def _collect(lines: Lines[_Line], responses: dict[str, _Response]) -> None:
+def _read_share(files: list[Path]) -> _Share:
+    share = _Share()
+    for file in files:
+        _collect(Lines(file, _DECODER, share.caveats), share)
+    return share
+
+
+def _collect(lines: Lines[_Line], share: _Share) -> None:
     for line in lines:
         message = line.message
         if not isinstance(message, _Message) or (usage := message.usage) is None:
@@ -90,23 +107,22 @@ def _collect(lines: Lines[_Line], responses: dict[str, _Response]) -> None:
         if not line.request_id:
             writes, reads = usage.cache_creation_input_tokens or 0, usage.cache_read_input_tokens or 0
             key = f"{line.session_id} {key} {usage.input_tokens} {writes} {reads}"
-        rank = (usage.output_tokens, message.stop_reason is not None, len(usage.iterations or ()))
-        kept = responses.get(key)
+        advice: tuple[Request, ...] = ()
+        if usage.iterations:
+            asked = (entry for entry in usage.iterations if entry.type == "advisor_message")
+            advice = tuple(_request(entry.model, entry, key, share) for entry in asked)
+        rank = (usage.output_tokens, message.stop_reason is not None, len(advice))
+        kept = share.responses.get(key)
         if kept is None or rank > kept.rank:
-            responses[key] = _Response(rank, message.model, usage)
+            share.responses[key] = _Response(rank, _request(message.model, usage, key, share), advice)
 
 
-def _add(record: Record, key: str, model: str | None, usage: _Iteration) -> None:
+def _request(model: str | None, usage: _Iteration, key: str, share: _Share) -> Request:
     writes = usage.cache_creation_input_tokens or 0
     hour_writes = (usage.cache_creation.ephemeral_1h_input_tokens or 0) if usage.cache_creation else 0
     if hour_writes > writes:
-        record.caveats[f"{key} writes"] = "A response has more one-hour cache writes than cache writes."
+        share.caveats[f"{key} writes"] = "A response has more one-hour cache writes than cache writes."
         hour_writes = writes
-    counts: Counts = (
-        usage.input_tokens or 0,
-        usage.output_tokens or 0,
-        writes,
-        hour_writes,
-        usage.cache_read_input_tokens or 0,
-    )
-    record.requests[key] = Request(model or NO_MODEL, counts)
+    reads = usage.cache_read_input_tokens or 0
+    counts = (usage.input_tokens or 0, usage.output_tokens or 0, writes, hour_writes, reads)
+    return Request(model or NO_MODEL, counts)

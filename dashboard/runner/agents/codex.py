@@ -76,7 +76,7 @@ def read(paths: Sequence[Path], sessions: dict[str, str]) -> Reading:
     threads: dict[str, _Thread] = {}
     rollouts = []
     for file in dict.fromkeys(files):
-        name = str(file).removesuffix(".zst")
+        name = ascii(str(file).removesuffix(".zst"))
         rollouts.append(_scan(Lines(file, _DECODER, record.caveats), sessions.get(name, name), threads))
         sessions[name] = rollouts[-1].session
 

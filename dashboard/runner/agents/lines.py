@@ -24,7 +24,7 @@ def log_files(path: Path, caveats: dict[str, str], endings: tuple[str, ...] = ("
         return [path] if path.exists() else []
 
     def unlisted(error: OSError) -> None:
-        caveats[str(error.filename)] = f"A folder of the log could not be read: {error.strerror}."
+        caveats[ascii(error.filename)] = f"A folder of the log could not be read: {error.strerror}."
 
     walk = os.walk(path, onerror=unlisted)
     return sorted(Path(folder, name) for folder, _, names in walk for name in names if name.endswith(endings))
@@ -36,6 +36,8 @@ class Lines(Generic[Line]):
     def __init__(self, path: Path, decoder: msgspec.json.Decoder[Line], caveats: dict[str, str]) -> None:
         self.path = path
         self._decoder = decoder
+        self.name = ascii(str(path))
+        """For keys, which must be valid text whatever bytes the path holds."""
         self._caveats = caveats
         self._position = 0
         self._last_skip = ""
@@ -47,12 +49,12 @@ class Lines(Generic[Line]):
                     self._position += 1
                     yield line
         except OSError as error:
-            self._caveats[str(self.path)] = f"A log file could not be read: {error.strerror or error}."
+            self._caveats[self.name] = f"A log file could not be read: {error.strerror or error}."
 
     @property
     def place(self) -> str:
         """A key for the current line."""
-        return f"{self.path}:{self._position}"
+        return f"{self.name}:{self._position}"
 
     def part(self, raw: msgspec.Raw, shape: type[Part]) -> Part | None:
         """Decode a value whose shape depends on the kind of line."""

@@ -91,13 +91,16 @@ class Meter(msgspec.Struct):
 
     def measure(self, model: str) -> tuple[ByModel | None, str | None]:
         """The usage by model, None where the log shows none, and why it may be short."""
-        account = max(self.accounts, key=lambda a: (working_tokens(a.spent), bool(a.seen.requests)))
+        spent, account = max(
+            ((account.spent, account) for account in self.accounts),
+            key=lambda rival: (working_tokens(rival[0]), bool(rival[1].seen.requests)),
+        )
         reasons = [reason for key, reason in account.seen.caveats.items() if key not in account.old_caveats]
         if self.carried:
             reasons.append("The run was resumed without its first reading of the log.")
         by_model = None
         if account.seen.requests or self.carried:
-            parts = _plus(account.spent, self.carried).items()
+            parts = _plus(spent, self.carried).items()
             by_model = sum_by_model(Request(name or model, counts) for name, counts in parts if any(counts))
         elif any(Path(path).exists() for path in self.paths):
             reasons.append(f"The log holds no usage that --{self.agent}-jsonl can read.")

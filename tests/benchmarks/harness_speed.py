@@ -1,0 +1,158 @@
+"""How fast `harness` is, against a bare import and against ccusage. Needs npm. All data is invented.
+
+python -m tests.benchmarks.harness_speed
+"""
+
+import json
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+BENCH = Path(__file__).parents[2] / ".bench" / "harness"
+HARNESS = Path(sys.executable).with_name("harness")
+CCUSAGE = "ccusage@20.0.24"
+FILES, RESPONSES_A_FILE = 100, 400
+# Both sides run from compiled bytecode, as an installed package does.
+ENVIRONMENT = {
+    **{name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"},
+    "PYTHONPYCACHEPREFIX": str(BENCH / "bytecode"),
+    "HARNESS_RUN": "",
+}
+PEAK_MEMORY = (
+    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True); "
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
+
+
+def output(command, folder=BENCH, **environment):
+    done = subprocess.run(command, cwd=folder, env=ENVIRONMENT | environment, capture_output=True, check=True)
+    return done.stdout.decode()
+
+
+def medians(ours, theirs, rounds):
+    """Interleaved, after one round to warm the caches."""
+    seconds = ([], [])
+    for _ in range(rounds + 1):
+        for action, taken in zip((ours, theirs), seconds, strict=True):
+            began = time.perf_counter()
+            action()
+            taken.append(time.perf_counter() - began)
+    return [statistics.median(taken[1:]) for taken in seconds]
+
+
+def report(title, ours, theirs, target, unit="s"):
+    met = ours / theirs <= target
+    print(
+        f"{title}: {ours:.3f} {unit} ÷ {theirs:.3f} {unit} = {ours / theirs:.2f} "
+        f"(target at most {target}) {'met' if met else 'MISSED'}"
+    )
+    return met
+
+
+def time_submit(earlier_candidates):
+    folder = BENCH / "submit"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    (folder / "candidate.py").write_text("print(1)\n")
+    started = output([HARNESS, "run", "start", "--id", "r", "--model", "claude-sonnet-4-6"], folder)
+    log = Path(json.loads(started)["log"])
+    counters = (
+        "--input-tokens 120000 --output-tokens 6000 --cache-creation-tokens 4000 --cache-read-tokens 9000"
+    )
+    submit = [HARNESS, "submit", "candidate.py", "--score", "1", *counters.split()]
+    output(submit, folder)
+    first = json.loads(log.read_text().splitlines()[1])
+    with log.open("a") as file:
+        for number in range(2, earlier_candidates + 1):
+            print(json.dumps(first | {"candidate_id": f"c{number}"}), file=file)
+    bare = [sys.executable, "-c", "import numpy, click"]
+    seconds = medians(lambda: output(submit, folder), lambda: output(bare), rounds=15)
+    return report(f"submit after {earlier_candidates:,} ÷ importing numpy and click", *seconds, 2)
+
+
+def transcripts(name, text_bytes):
+    """A Claude Code folder. Each response is written on two lines and followed by a tool's result."""
+    root = BENCH / name
+    if (root / "complete").exists():
+        return root
+    generator = random.Random(0)
+    words = [
+        "def",
+        "return",
+        "cycles",
+        "for slot in bundle:\n",
+        '"value"',
+        "    ",
+        "→",
+        "schedule(x)",
+        "0.25",
+    ]
+    prose = " ".join(generator.choices(words, k=100_000))
+    (root / "projects" / "invented").mkdir(parents=True, exist_ok=True)
+
+    def text(share):
+        start = generator.randrange(len(prose) // 2)
+        return prose[start : start + int(generator.uniform(0, 2) * share * text_bytes)]
+
+    for session in range(FILES):
+        lines = []
+        for response in range(RESPONSES_A_FILE):
+            common = {"sessionId": f"s{session}", "timestamp": "2026-10-01T10:00:00.000Z", "version": "2.0.0"}
+            usage = {"input_tokens": 5, "cache_creation_input_tokens": 900, "cache_read_input_tokens": 40_000}
+            for stop_reason, tokens in ((None, 4), ("tool_use", 300 + response)):
+                message = {
+                    "id": f"msg_{session}_{response}",
+                    "model": "claude-sonnet-4-6",
+                    "content": [{"type": "text", "text": text(0.15)}],
+                    "stop_reason": stop_reason,
+                    "usage": usage | {"output_tokens": tokens},
+                }
+                request = f"req_{session}_{response}"
+                lines.append({**common, "type": "assistant", "message": message, "requestId": request})
+            result = {"role": "user", "content": [{"type": "tool_result", "content": text(0.7)}]}
+            lines.append({**common, "type": "user", "message": result})
+        encoded = (json.dumps(line, separators=(",", ":"), ensure_ascii=False) + "\n" for line in lines)
+        (root / "projects" / "invented" / f"s{session}.jsonl").write_text("".join(encoded), encoding="utf-8")
+    (root / "complete").touch()
+    return root
+
+
+def time_tokens():
+    ccusage = BENCH / "ccusage" / "node_modules" / ".bin" / "ccusage"
+    if not ccusage.exists():
+        output(["npm", "install", "--prefix", BENCH / "ccusage", CCUSAGE])
+    large, small = transcripts("transcripts", 10_900), transcripts("short-transcripts", 1_090)
+    megabytes = sum(file.stat().st_size for file in large.rglob("*.jsonl")) / 1e6
+    tokens = [HARNESS, "tokens", "--claude-jsonl"]
+
+    def ours():
+        return json.loads(output([*tokens, large]))
+
+    def theirs():
+        command = [ccusage, "claude", "daily", "--offline", "--json"]
+        return json.loads(output(command, CLAUDE_CONFIG_DIR=str(large)))["totals"]
+
+    counted, totals = ours(), theirs()
+    assert counted["output_tokens"] == totals["outputTokens"], (counted, totals)
+    assert counted["cache_read_tokens"] == totals["cacheReadTokens"], (counted, totals)
+    fast = report(f"tokens on {megabytes:.0f} MB ÷ {CCUSAGE}", *medians(ours, theirs, rounds=7), 1.25)
+    per_megabyte = 1e6 if sys.platform == "darwin" else 1e3
+    peaks = [
+        int(output([sys.executable, "-c", PEAK_MEMORY, *tokens, f])) / per_megabyte for f in (large, small)
+    ]
+    return report("peak memory ÷ that with a tenth of the text", *peaks, 1.1, "MB") and fast
+
+
+def main():
+    BENCH.mkdir(parents=True, exist_ok=True)
+    results = [time_submit(1), time_submit(1000), time_tokens()]
+    sys.exit(0 if all(results) else 1)
+
+
+if __name__ == "__main__":
+    main()
