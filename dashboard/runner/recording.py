@@ -64,9 +64,6 @@ def _candidate_event(run: LocalRun, log: RunLog, submission: Submission) -> Even
     if taken := sorted(own_meta.keys() & submission.meta.keys()):
         raise UserError(f"harness fills in the --meta name {formatting.quoted(taken[0])}. Choose another.")
     usage = _snapshot(run, log, submission.usage)
-    # A clock that is set back must not reorder the candidates.
-    at = max(now(), *(event.get("submitted_at") or event.get("started_at", "") for event in log.events))
-    elapsed = datetime.fromisoformat(at) - datetime.fromisoformat(log.header.get("started_at", at))
     return {
         "type": "candidate",
         "candidate_id": log.next_id(),
@@ -74,13 +71,24 @@ def _candidate_event(run: LocalRun, log: RunLog, submission: Submission) -> Even
         "score": submission.score,
         "label": submission.label,
         "notes": submission.notes,
-        "submitted_at": at,
-        "elapsed_seconds": elapsed.total_seconds(),
+        **_timing(log),
         **usage,
         "meta": {**own_meta, **submission.meta},
         "idempotency_key": submission.idempotency_key,
         "judge": True if run.settings.judge and submission.score is None else None,
     }
+
+
+def _timing(log: RunLog) -> Event:
+    # A clock that is set back must not reorder the candidates.
+    at = max(now(), *(event.get("submitted_at") or event.get("started_at", "") for event in log.events))
+    try:
+        elapsed = datetime.fromisoformat(at) - datetime.fromisoformat(log.header.get("started_at", at))
+    except (ValueError, TypeError):
+        raise UserError(
+            f"A time in {log.path} is not ISO 8601 in UTC. Correct it, then submit again."
+        ) from None
+    return {"submitted_at": at, "elapsed_seconds": elapsed.total_seconds()}
 
 
 def _sha256(path: Path) -> str:

@@ -113,6 +113,15 @@ def test_a_codex_record_replaces_the_event_that_was_seen_before_it(tmp_path):
     assert spent(meter) == 110
 
 
+def test_an_ambiguous_baseline_leaves_the_cost_an_estimate(tmp_path):
+    stream = append(tmp_path / "exec.jsonl", logs.exec_turn(100, 10), logs.exec_turn(200, 20))
+    meter = Meter("codex")
+    meter.follow(stream)
+    append(stream, logs.exec_turn(50, 5))
+    meter.refresh()
+    assert "at the start" in meter.usage("m")["incomplete"]
+
+
 def test_a_grok_run_that_starts_in_mid_turn_is_not_billed_for_the_whole_turn(tmp_path):
     updates = append(tmp_path / "sessions/a/g/updates.jsonl", logs.grok_update())
     shared = append(tmp_path / "logs/unified.jsonl", logs.inference(1, 1000, 0))

@@ -85,6 +85,8 @@ def test_a_clock_that_was_set_back_does_not_reorder_candidates(started):
         print('{"type":"candidate","candidate_id":"c1","submitted_at":"2999-01-01T00:00:00.000Z"}', file=file)
     started.submit()
     assert started.events()[-1]["submitted_at"] == "2999-01-01T00:00:00.000Z"
+    started.log.write_text(started.log.read_text().replace("2999-01-01", "soon"))
+    assert "ISO 8601" in started.refusal("submit candidate.py")
 
 
 NAMES = st.text("aA/._- é", min_size=1, max_size=3) | st.text(min_size=1, max_size=80)

@@ -32,6 +32,13 @@ def wait_for(condition):
         time.sleep(0.01)
 
 
+def has_ended(pid_file):
+    try:
+        return psutil.Process(int(pid_file.read_text())).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 def test_history_is_appended_and_the_best_follows_it(harness):
     harness.start("--direction min")
     assert harness.submit("--score 5 --label first --meta a=b=c")["best"]["score"] == 5
@@ -97,15 +104,17 @@ def test_the_time_limit_ends_the_judge_and_its_children(harness):
     harness.start("--judge-timeout 0.5 --judge", "sh -c 'sleep 60 & echo $! > child; wait'")
     answer = harness.submit()
     assert (answer["status"], "time limit" in answer["reason"]) == ("failed", True)
-    child = int((harness.folder / "child").read_text())
+    wait_for(lambda: has_ended(harness.folder / "child"))
 
-    def has_ended():
-        try:
-            return psutil.Process(child).status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
 
-    wait_for(has_ended)
+def test_ending_the_submitter_ends_its_judge(harness):
+    start_with_judge(harness, WAITING_JUDGE)
+    judge = harness.folder / "judging"
+    with harness.spawn("submit candidate.py") as submitter:
+        wait_for(lambda: judge.exists() and judge.read_text())
+        submitter.terminate()
+    wait_for(lambda: has_ended(judge))
+    assert harness.events("candidate")[0]["status"] == "pending"
 
 
 def test_a_slow_judge_blocks_nobody_and_overrules_nobody(harness):

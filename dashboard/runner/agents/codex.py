@@ -7,7 +7,16 @@ from pathlib import Path
 import msgspec
 
 from dashboard.runner.agents.lines import Lines, log_files
-from dashboard.runner.agents.reading import NO_MODEL, Inclusive, Name, Reading, Record, add_inclusive, summed
+from dashboard.runner.agents.reading import (
+    NO_MODEL,
+    UNSETTLED,
+    Inclusive,
+    Name,
+    Reading,
+    Record,
+    add_inclusive,
+    summed,
+)
 
 Found = tuple[str, str, Inclusive]
 _NULL = msgspec.Raw(b"null")
@@ -174,7 +183,7 @@ def _exec_requests(key: str, thread: _Thread, record: Record) -> Iterator[Found]
         yield key, NO_MODEL, Inclusive(*summed(turns))
         return
     if len(turns) > 1:
-        record.caveats[f"{key} {len(turns)}"] = (
+        record.caveats[f"{UNSETTLED}{key} {len(turns)}"] = (
             "The exec stream does not show whether its turns are cumulative, so only the last was counted; "
             "the session's rollout file has exact counts."
         )

@@ -10,6 +10,8 @@ from typing import BinaryIO, Generic, TypeVar
 
 import msgspec
 
+from dashboard.runner.agents.reading import UNSETTLED
+
 BLOCK_BYTES = 2**18
 UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 _SURROGATE_ESCAPE = re.compile(rb"\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
@@ -49,7 +51,8 @@ class Lines(Generic[Line]):
                     self._position += 1
                     yield line
         except OSError as error:
-            self._caveats[self.name] = f"A log file could not be read: {error.strerror or error}."
+            cause = error.strerror or error
+            self._caveats[UNSETTLED + self.name] = f"A log file could not be read: {cause}."
 
     @property
     def place(self) -> str:

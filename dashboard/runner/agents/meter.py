@@ -12,6 +12,7 @@ import msgspec
 
 from dashboard.accounting.prices import PriceTable
 from dashboard.runner.agents.reading import (
+    UNSETTLED,
     ByModel,
     Counts,
     Reading,
@@ -96,6 +97,8 @@ class Meter(msgspec.Struct):
             key=lambda rival: (working_tokens(rival[0]), bool(rival[1].seen.requests)),
         )
         reasons = [reason for key, reason in account.seen.caveats.items() if key not in account.old_caveats]
+        if any(key.startswith(UNSETTLED) for key in account.old_caveats):
+            reasons.append("What the log held at the start of the run could not be read exactly.")
         if self.carried:
             reasons.append("The run was resumed without its first reading of the log.")
         by_model = None

@@ -23,6 +23,8 @@ Counts = tuple[int, ...]
 """Disjoint counters, in the order of CATEGORIES."""
 ByModel = dict[str, Counts]
 NO_MODEL = ""
+UNSETTLED = "unsettled "
+"""Begins the key of a caveat under which earlier tokens can come to light later, spoiling a baseline."""
 
 
 class Request(msgspec.Struct, array_like=True, gc=False):
