@@ -1,0 +1,51 @@
+"""What `harness` writes, as the dashboard's own reader loads it."""
+
+from dashboard import formatting
+from dashboard.accounting.costs import Method
+from dashboard.accounting.prices import load_prices
+from dashboard.reports.folder import Folder
+from dashboard.reports.options import ReadOptions
+from tests.runner.launching import EXPECTED, launch
+
+
+def load(folder):
+    return Folder([folder], ReadOptions(), load_prices()).current()
+
+
+def cost_of(dataset, row):
+    costs, _ = dataset.costs(prefer_table=False)
+    return formatting.money(costs.usd[row], costs.estimated[row]), Method(costs.method[row]).key
+
+
+def test_the_launch_script_gives_fifteen_runs_with_the_right_methods_and_dollars(tmp_path):
+    dataset = load(launch(tmp_path))
+    assert dataset.problems == []
+    assert dataset.runs["finished"].tolist() == [True] * 15
+    found = {}
+    for run in dataset.runs.itertuples():
+        first, last = dataset.rows_of(run.Index)
+        assert [dataset.candidate(row)["score"] + int(run.run_id) for row in (first, last)] == [2000, 1000]
+        found[run.strategy, run.run_id] = cost_of(dataset, last)
+    assert found == EXPECTED
+
+
+def test_history_and_the_dashboard_agree_after_a_torn_line_and_a_resume(started):
+    started.submit("--total-tokens 1000 --idempotency-key k")
+    started("score c1 5")
+    started("invalidate --reason cheats")
+    with started.log.open("a") as file:
+        file.write('{"type":"candidate","candidate_id":"c2","sco')
+    started.submit("--score 3 --input-tokens 2000 --output-tokens 100 --usage-source typed")
+    started("run usage --total-tokens 4000 --cost-usd 2 --usage-confidence exact")
+    started("run finish")
+    started.start("--resume")
+
+    dataset = load(started.log.parent)
+    assert len(dataset.problems) == 1
+    assert dataset.runs["finished"].tolist() == [False]
+    listed = started("history")["candidates"]
+    assert len(listed) == len(dataset.rows_of(0)) == 2
+    for row, candidate in enumerate(listed):
+        loaded = dataset.candidate(row)
+        assert (loaded["status"], loaded["score"]) == (candidate["status"], candidate["score"])
+        assert cost_of(dataset, row) == (candidate["cost_display"], candidate["cost_method"])
