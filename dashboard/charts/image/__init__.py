@@ -1,5 +1,6 @@
 """A Chart as an SVG, a PNG or a PDF. The page is laid out once, in points, and then painted."""
 
+import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -38,4 +39,11 @@ def render_image(chart: Chart, theme: Theme, size: ImageSize, file_format: str) 
 def _matplotlib_to_ourselves() -> Iterator[None]:
     """Its settings and fonts are global. Drawing holds the GIL, so taking turns costs little."""
     with _ONE_AT_A_TIME, matplotlib.rc_context(_SETTINGS):
-        yield
+        # It would log a warning for each fallback font that has no face of exactly the weight asked for.
+        font_log = logging.getLogger("matplotlib.font_manager")
+        level = font_log.level
+        font_log.setLevel(logging.ERROR)
+        try:
+            yield
+        finally:
+            font_log.setLevel(level)

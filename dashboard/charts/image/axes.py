@@ -11,8 +11,8 @@ from dashboard.charts.image.typesetter import Typesetter
 # In ems.
 _LEAST_PLOT_WIDTH = 6
 _LEAST_PLOT_HEIGHT = 3.5
-_TICK_GAP = 0.5
-_TITLE_GAP = 0.4
+_TICK_GAP = 0.45
+_TITLE_GAP = 0.25
 _MOST_TITLE_LINES = 3
 
 Tick = tuple[float, Text]
@@ -26,9 +26,10 @@ class Axes:
     y_ticks: tuple[float, ...]
 
 
-def fit_axes(chart: Chart, setter: Typesetter, ticks: Style, titles: Style, room: Box) -> Axes | None:
+def fit_axes(
+    chart: Chart, setter: Typesetter, ticks: Style, titles: Style, room: Box, em: float
+) -> Axes | None:
     """None where too little would be left for the plot."""
-    em = titles.size
     x_title = setter.cut(setter.drawable(chart.x.title), titles, room.width, _MOST_TITLE_LINES)
     x_title_top = room.bottom - len(x_title) * titles.line
     top = room.top + (ticks.line + 0.2 * em if chart.budget else ticks.line / 2)
@@ -38,10 +39,10 @@ def fit_axes(chart: Chart, setter: Typesetter, ticks: Style, titles: Style, room
 
     y_title = setter.cut(setter.drawable(chart.y.title), titles, x_title_top - room.top, _MOST_TITLE_LINES)
     widest = max((setter.width(setter.drawable(words), ticks) for _, words in chart.y.ticks), default=0)
-    left = room.left + len(y_title) * titles.line + (_TITLE_GAP + 0.2 + _TICK_GAP) * em + widest
+    left = room.left + len(y_title) * titles.line + (_TITLE_GAP + 0.3 + _TICK_GAP) * em + widest
     if room.right - left < _LEAST_PLOT_WIDTH * em:
         return None
-    plot = Plot(Box(left, top, room.right, bottom), chart.x, chart.y)
+    plot = Plot(Box(left, top, room.right, bottom), chart.x, chart.y, em)
 
     x_ticks, y_ticks = _x_ticks(plot, setter, ticks, room), _y_ticks(plot, setter, ticks)
     texts = [text for _, text in (*x_ticks, *y_ticks)]

@@ -1,6 +1,7 @@
 """One writer for each format. None writes a date, so the same chart gives the same bytes."""
 
 import io
+import unicodedata
 from collections.abc import Callable
 from xml.sax.saxutils import escape, quoteattr
 
@@ -82,11 +83,18 @@ def _svg_text(text: Text, page: Page) -> str:
         attributes["font-weight"] = "bold"
     if not text.upright:
         attributes["transform"] = f"rotate(-90 {x:.2f} {y:.2f})"
+    if _starts_from_the_right(text.words):
+        attributes |= {"direction": "rtl", "text-anchor": "end"}
     if page.fonts.missing.isdisjoint(text.words):
         attributes["textLength"] = f"{text.box.width if text.upright else text.box.height:.2f}"
         attributes["lengthAdjust"] = "spacingAndGlyphs"
     written = " ".join(f"{name}={quoteattr(value)}" for name, value in attributes.items())
     return f" <text {written}>{escape(text.words)}</text>\n"
+
+
+def _starts_from_the_right(words: str) -> bool:
+    """By the first letter, as matplotlib decides it. SVG would assume the left."""
+    return next((way for way in map(unicodedata.bidirectional, words) if way in ("L", "R", "AL")), "L") != "L"
 
 
 WRITERS: dict[str, Callable[[Chart, Theme, Page, ImageSize], bytes]] = {

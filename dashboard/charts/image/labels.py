@@ -9,31 +9,37 @@ from matplotlib.colors import to_hex, to_rgb
 
 from dashboard.arrays import Floats
 from dashboard.charts.chart import Chart, Role
-from dashboard.charts.image.geometry import RADII, corners, markers
+from dashboard.charts.image.geometry import RADII, LineCover, markers
 from dashboard.charts.image.page import Box, Leader, Plot, Style, Text
 from dashboard.charts.image.typesetter import Typesetter
 from dashboard.charts.palette import Theme
 
-_DIRECTIONS = ((1, 0), (-1, 0), (1, -1), (0, -1), (-1, -1), (1, 1), (0, 1), (-1, 1))
-# In ems.
-_BESIDE = 0.7
-_DISTANCES = (_BESIDE, 1.6, 2.6)
+_AROUND = ((1, 0), (-1, 0), (1, -1), (-1, -1), (1, 1), (-1, 1), (0, -1), (0, 1))
+# A level or upright leader would look like one more step.
+_SLANTS = tuple(
+    (right * run, down * rise) for run, rise in ((1, 1), (3, 1), (1, 3)) for right, down in _AROUND[2:6]
+)
+_LEADER_LENGTHS = (1.5, 2.6, 4)
+"""In ems."""
+_MOST_LINE_COVER = 0.5
+_LINE_COST = 14
+"""A label that is all on lines is as bad as one this many ems away."""
 _MARKER_REACH = 1.35
 """A diamond's or a triangle's tip, in radii."""
-_CELLS = 400
 
 
 class LabelPlacer:
     """Labels never cover a marker, a rule or each other, and cover as little of the lines as they can."""
 
-    def __init__(self, chart: Chart, theme: Theme, plot: Plot, setter: Typesetter, em: float) -> None:
+    def __init__(self, chart: Chart, theme: Theme, plot: Plot, setter: Typesetter) -> None:
         self.texts: list[Text] = []
         self.leaders: list[Leader] = []
-        self._chart, self._theme, self._plot, self._setter, self._em = chart, theme, plot, setter, em
-        self._cell = max(em / 4, plot.box.width / _CELLS, plot.box.height / _CELLS)
+        self._chart, self._theme, self._plot, self._setter = chart, theme, plot, setter
+        self._em, self._reach = plot.em, RADII[Role.MAIN] * _MARKER_REACH * plot.mark_size
         self._markers = self._marker_boxes()
+        self._large_markers = self._markers[:, self._markers[2] - self._markers[0] > 1.9 * self._reach]
         self._taken = list(self._rule_boxes())
-        self._inked = self._line_cells()
+        self._lines = LineCover(chart, plot)
 
     def place_target(self, style: Style) -> None:
         if not (target := self._chart.target):
@@ -49,7 +55,12 @@ class LabelPlacer:
             ]
             inside = [text for text in options if box.grown(0.01).holds(text.box)]
             if inside:
-                self._keep(min(inside, key=lambda text: (not self._is_free(text.box), self._ink(text.box))))
+                self._keep(
+                    min(
+                        inside,
+                        key=lambda text: (not self._is_free(text.box), self._lines.share_of(text.backing)),
+                    )
+                )
 
     def place_points(self, size: float) -> None:
         for label in self._chart.labels:
@@ -57,72 +68,67 @@ class LabelPlacer:
             if not self._plot.box.grown(0.01).holds(Box(x, y, x, y)):
                 continue
             style = Style(size, _towards(self._theme.colour(label.colour), self._theme.ink))
-            if options := list(self._options(self._setter.drawable(label.text), style, x, y)):
-                _, text, leader = min(options, key=lambda option: option[0])
-                self._keep(text)
-                if leader:
-                    self.leaders.append(leader)
-                    self._taken += _along(leader)
+            self._place(self._setter.drawable(label.text), style, x, y)
+
+    def _place(self, words: str, style: Style, x: float, y: float) -> None:
+        least, best = math.inf, None
+        for cost, text, leader in self._options(words, style, x, y):
+            if cost >= least:
+                break
+            if not self._plot.box.holds(text.box) or not self._is_free(text.box):
+                continue
+            if self._is_crossed(leader) if leader else self._is_nearer_another(text.box, x, y):
+                continue
+            hidden = self._lines.share_of(text.backing)
+            if hidden <= _MOST_LINE_COVER and cost + _LINE_COST * hidden < least:
+                least, best = cost + _LINE_COST * hidden, (text, leader)
+        if best:
+            self._keep(best[0])
+            if best[1]:
+                self.leaders.append(best[1])
+                self._taken += _along(best[1])
 
     def _options(
         self, words: str, style: Style, x: float, y: float
     ) -> Iterator[tuple[float, Text, Leader | None]]:
-        """Each free place, with a cost."""
-        for distance in _DISTANCES:
-            for rank, (right, down) in enumerate(_DIRECTIONS):
-                step = self._em / math.hypot(right, down)
-                at_x, at_y = x + right * distance * step, y + down * distance * step
-                top = at_y - style.line * (1 - down) / 2
-                text = self._setter.line(words, style, at_x, top, align=(1 - right) / 2)
-                if not self._plot.box.holds(text.box) or not self._is_free(text.box):
-                    continue
-                leader = None
-                if distance > _BESIDE:
-                    edge = RADII[Role.MAIN] * _MARKER_REACH * step
-                    leader = Leader((x + right * edge, at_x), (y + down * edge, at_y), style.colour)
-                    if self._is_crossed(leader):
-                        continue
-                elif self._is_nearer_another(text.box, x, y):
-                    continue
-                yield distance + 0.03 * rank + 8 * self._ink(text.box), text, leader
+        """Places with their costs, the cheapest first."""
+        scale = self._plot.mark_size / self._em
+        beside = (self._reach / self._em + 0.25, _AROUND)
+        for distance, directions in (beside, *((length * scale, _SLANTS) for length in _LEADER_LENGTHS)):
+            for rank, (right, down) in enumerate(directions):
+                across, along = right / math.hypot(right, down), down / math.hypot(right, down)
+                end_x, end_y = x + across * distance * self._em, y + along * distance * self._em
+                drop = 0 if abs(right) > abs(down) else math.copysign(0.45, down)
+                align = 0.5 if right == 0 else float(right < 0)
+                text = self._setter.line(words, style, end_x, end_y + (drop - 0.5) * style.line, align)
+                start_x, start_y = x + across * self._reach, y + along * self._reach
+                leader = Leader((start_x, end_x - across * style.size / 6), (start_y, end_y), style.colour)
+                yield distance + 0.03 * rank, text, None if directions is _AROUND else leader
 
     def _keep(self, text: Text) -> None:
         self.texts.append(replace(text, backed=True))
-        self._taken.append(text.box.grown(0.1 * self._em))
+        self._taken.append(replace(text.box, left=text.backing.left, right=text.backing.right).grown(0.01))
 
     def _is_free(self, box: Box) -> bool:
-        return not self._covers_marker(box) and not any(map(box.overlaps, self._taken))
-
-    def _covers_marker(self, box: Box) -> bool:
-        left, top, right, bottom = self._markers
-        return bool(((left < box.right) & (box.left < right) & (top < box.bottom) & (box.top < bottom)).any())
+        return not _meets(box, self._markers) and not any(map(box.overlaps, self._taken))
 
     def _is_crossed(self, leader: Leader) -> bool:
         dots = _along(leader)
-        on_text = any(dot.overlaps(text.box) for dot in dots for text in self.texts)
-        return on_text or any(map(self._covers_marker, dots[2:]))
+        return any(_meets(dot, self._large_markers) for dot in dots[1:]) or any(
+            dot.overlaps(text.box) for dot in dots for text in self.texts
+        )
 
     def _is_nearer_another(self, box: Box, x: float, y: float) -> bool:
         """With no leader, a label is read as belonging to the nearest large marker."""
-        left, top, right, bottom = self._markers
-        large = right - left > 2 * RADII[Role.MAIN] * self._em
-        xs, ys = np.append(((left + right) / 2)[large], x), np.append(((top + bottom) / 2)[large], y)
+        left, top, right, bottom = self._large_markers
+        xs, ys = np.append((left + right) / 2, x), np.append((top + bottom) / 2, y)
         away = np.hypot(xs - xs.clip(box.left, box.right), ys - ys.clip(box.top, box.bottom))
         return bool(away.min() < away[-1] - 0.05 * self._em)
 
-    def _ink(self, box: Box) -> float:
-        """The share of the box that lines pass through."""
-        (left, top), (right, bottom) = self._cells(np.array([[box.left, box.top], [box.right, box.bottom]]))
-        return float(self._inked[top : bottom + 1, left : right + 1].mean())
-
-    def _cells(self, points: Floats) -> Floats:
-        box = self._plot.box
-        return ((points - (box.left, box.top)).clip(0, (box.width, box.height)) / self._cell).astype(int)
-
     def _marker_boxes(self) -> Floats:
         boxes = [np.empty((4, 0))]
-        for own in markers(self._chart, self._plot, self._em):
-            reach = RADII[own.role] * _MARKER_REACH * self._em
+        for own in markers(self._chart, self._plot):
+            reach = RADII[own.role] * _MARKER_REACH * self._plot.mark_size
             boxes.append(np.array([own.x - reach, own.y - reach, own.x + reach, own.y + reach]))
         return np.concatenate(boxes, axis=1)
 
@@ -134,23 +140,10 @@ class LabelPlacer:
             y = float(self._plot.y(self._chart.target.value))
             yield replace(self._plot.box, top=y, bottom=y).grown(0.1 * self._em)
 
-    def _line_cells(self) -> Floats:
-        """Every segment is level or upright, so it is a rectangle: mark its corners, then sum."""
-        box, chart = self._plot.box, self._chart
-        changes = np.zeros((int(box.height / self._cell) + 2, int(box.width / self._cell) + 2))
-        for line in filter(None, (chart.frontier, *(line for own in chart.series for line in own.lines))):
-            points = corners(self._plot, line.x, line.y)
-            drawn = ~np.isnan(points[:-1] + points[1:]).any(axis=1)
-            starts, ends = self._cells(points[:-1][drawn]), self._cells(points[1:][drawn])
-            (left, top), (right, bottom) = np.minimum(starts, ends).T, np.maximum(starts, ends).T + 1
-            for rows, columns, sign in (
-                (top, left, 1),
-                (top, right, -1),
-                (bottom, left, -1),
-                (bottom, right, 1),
-            ):
-                np.add.at(changes, (rows, columns), float(sign))
-        return changes.cumsum(axis=0).cumsum(axis=1).clip(max=1)
+
+def _meets(box: Box, boxes: Floats) -> bool:
+    left, top, right, bottom = boxes
+    return bool(((left < box.right) & (box.left < right) & (top < box.bottom) & (box.top < bottom)).any())
 
 
 def _along(leader: Leader) -> list[Box]:

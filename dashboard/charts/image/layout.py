@@ -9,7 +9,7 @@ from dashboard.charts.image.axes import fit_axes
 from dashboard.charts.image.labels import LabelPlacer
 from dashboard.charts.image.legend import Legend, fit_legend
 from dashboard.charts.image.page import Box, Page, Style, Text
-from dashboard.charts.image.typesetter import Typesetter
+from dashboard.charts.image.typesetter import Typesetter, plain
 from dashboard.charts.palette import Theme
 from dashboard.errors import UserError
 
@@ -21,7 +21,7 @@ NO_FONT = (
 _TITLE, _SMALL_TITLE, _TICKS, _CAPTION, _LABELS = 1.5, 1.15, 0.92, 0.82, 0.85
 _NARROWEST_PAGE = 12
 _LEAST_FOR_AXES = 10
-_LIKED_LEGEND_SHARE, _MOST_LEGEND_SHARE = 0.24, 0.5
+_LIKED_LEGEND_SHARE, _MOST_LEGEND_SHARE = 0.2, 0.5
 
 
 def lay_out(chart: Chart, theme: Theme, size: ImageSize, viewer_has_fonts: bool = False) -> Page:
@@ -77,8 +77,16 @@ def _headings(chart: Chart, theme: Theme, setter: Typesetter, em: float, room: B
 
 def _caption(chart: Chart, theme: Theme, setter: Typesetter, em: float, room: Box) -> list[Text]:
     style = Style(_CAPTION * em, theme.muted)
-    words = setter.drawable(" ".join([*chart.caption, *[NO_FONT] * setter.spells_out]))
-    lines = setter.wrap(words, style, room.width)
+    notes = (*chart.caption[:-1], *[NO_FONT] * setter.spells_out, *chart.caption[-1:])
+    sentences = [setter.drawable(note) for note in notes]
+    lines = setter.wrap(plain(" ".join(sentences)), style, room.width)
+    # The last sentence names the price table. It gets a line of its own wherever that costs no room.
+    apart = [
+        line
+        for part in (sentences[:-1], sentences[-1:])
+        for line in setter.wrap(plain(" ".join(part)), style, room.width)
+    ]
+    lines = apart if len(apart) <= len(lines) else lines
     return setter.block(lines, style, room.left, room.bottom - len(lines) * style.line)
 
 
@@ -96,7 +104,7 @@ def _with_plot(page: Page, chart: Chart, theme: Theme, setter: Typesetter, room:
     if legend.height:
         room = replace(room, top=room.top + legend.height + 0.5 * em)
     ticks = Style(_TICKS * em, theme.muted)
-    if (axes := fit_axes(chart, setter, ticks, replace(ticks, colour=theme.ink), room)) is None:
+    if (axes := fit_axes(chart, setter, ticks, replace(ticks, colour=theme.ink), room, em)) is None:
         return None
     page = replace(
         page,
@@ -108,7 +116,7 @@ def _with_plot(page: Page, chart: Chart, theme: Theme, setter: Typesetter, room:
     )
     if not chart.labels and not chart.target:
         return page
-    placer = LabelPlacer(chart, theme, axes.plot, setter, em)
+    placer = LabelPlacer(chart, theme, axes.plot, setter)
     placer.place_target(replace(ticks, colour=theme.ink))
     placer.place_points(_LABELS * em)
     return replace(page, texts=(*page.texts, *placer.texts), leaders=tuple(placer.leaders))
@@ -125,6 +133,7 @@ def _legend(chart: Chart, theme: Theme, setter: Typesetter, em: float, room: Box
         theme.muted,
         replace(room, bottom=room.top + most),
         _LIKED_LEGEND_SHARE * room.height,
+        with_lines=any(series.lines for series in chart.series),
     )
 
 

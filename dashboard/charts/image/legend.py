@@ -7,14 +7,20 @@ from dataclasses import dataclass, replace
 from dashboard.charts.image.names import shortened_apart
 from dashboard.charts.image.page import Box, Style, Swatch, Text
 from dashboard.charts.image.typesetter import Typesetter
+from dashboard.charts.palette import SHAPES, THEMES
 
 # In ems.
-_SWATCH = 1.75
+_LINE_SWATCH, _MARKER_SWATCH = 1.75, 1.1
 _GAP = 1.1
 _NARROWEST_NAME = 6.5
 _ROW_SPACE = 0.2
-_SMALLER = 0.85
+
 _MOST_LINES = 4
+_MOST_NAMES = len(SHAPES) * len(THEMES["light"].series)
+"""Past this, colours and shapes repeat, and a longer legend would identify nothing."""
+_SMALLER, _SMALLEST = 0.89, 0.76
+_LEGIBLE = 5.25
+"""In points."""
 
 
 @dataclass(frozen=True)
@@ -25,17 +31,26 @@ class Legend:
 
 
 def fit_legend(
-    names: Sequence[str], setter: Typesetter, style: Style, muted: str, room: Box, liked_height: float
+    names: Sequence[str],
+    setter: Typesetter,
+    style: Style,
+    muted: str,
+    room: Box,
+    liked_height: float,
+    with_lines: bool,
 ) -> Legend | None:
     """It grows past `liked_height` only to keep names whole, or to keep them all. None if not a line fits."""
     small = replace(style, size=style.size * _SMALLER)
+    smallest = replace(style, size=min(small.size, max(style.size * _SMALLEST, _LEGIBLE)))
     liked = replace(room, bottom=min(room.bottom, room.top + liked_height))
-    roomy = _Arranger(setter, style, muted, liked, _ROW_SPACE)
-    tight = _Arranger(setter, small, muted, room, 0)
+    swatch = _LINE_SWATCH if with_lines else _MARKER_SWATCH
+    roomy = _Arranger(setter, style, muted, liked, _ROW_SPACE, swatch)
+    snug = replace(roomy, style=small, row_space=0)
+    tight = replace(snug, style=smallest, room=room)
 
     def arrangements() -> Iterator[Legend | None]:
-        if len(names) <= tight.capacity:
-            for arranger in (roomy, replace(roomy, style=small), tight):
+        if len(names) <= _MOST_NAMES:
+            for arranger in (roomy, snug, tight):
                 yield from arranger.whole(names)
             yield from tight.shortened(names)
         yield from replace(tight, room=liked).first_few(names)
@@ -51,6 +66,7 @@ class _Arranger:
     muted: str
     room: Box
     row_space: float
+    swatch: float
 
     @property
     def pitch(self) -> float:
@@ -62,11 +78,9 @@ class _Arranger:
 
     @property
     def most_columns(self) -> int:
-        return max(1, int((self.room.width / self.style.size + _GAP) / (_SWATCH + _NARROWEST_NAME + _GAP)))
-
-    @property
-    def capacity(self) -> int:
-        return self.most_rows * int(self.room.width / self.style.size / (_SWATCH + _GAP) + 1)
+        return max(
+            1, int((self.room.width / self.style.size + _GAP) / (self.swatch + _NARROWEST_NAME + _GAP))
+        )
 
     def whole(self, names: Sequence[str]) -> Iterator[Legend | None]:
         if max(map(len, names)) < self.room.width:
@@ -95,13 +109,14 @@ class _Arranger:
             return
         widest = max(self._width(name[:100]) for name in names[: self.most_rows * self.most_columns])
         natural = int(
-            (self.room.width + _GAP * self.style.size) / (widest + (_SWATCH + _GAP) * self.style.size)
+            (self.room.width + _GAP * self.style.size) / (widest + (self.swatch + _GAP) * self.style.size)
         )
         for columns in range(min(max(natural, 2), self.most_columns), 0, -1):
-            count = min(len(names), self.most_rows * columns) - 1
+            count = min(len(names), self.most_rows * columns, _MOST_NAMES) - 1
             if short := self._short(names[:count], columns):
                 more = f"and {len(names) - count:,} more"
-                yield self._in_columns([[name] for name in (*short, more)], self.most_rows, ends_in_note=True)
+                rows = math.ceil((count + 1) / columns)
+                yield self._in_columns([[name] for name in (*short, more)], rows, ends_in_note=True)
 
     def _short(self, names: Sequence[str], columns: int) -> list[str] | None:
         width = self._name_width(columns)
@@ -112,13 +127,15 @@ class _Arranger:
 
     def _name_width(self, columns: int) -> float:
         return (
-            (self.room.width + _GAP * self.style.size) / columns - (_SWATCH + _GAP) * self.style.size - 0.01
+            (self.room.width + _GAP * self.style.size) / columns
+            - (self.swatch + _GAP) * self.style.size
+            - 0.01
         )
 
     def _flowed(self, names: Sequence[str], most_rows: int) -> Legend | None:
         places, x, row = [], 0.0, 0
         for name in names:
-            width = _SWATCH * self.style.size + self._width(name)
+            width = self.swatch * self.style.size + self._width(name)
             if x and x + width > self.room.width:
                 x, row = 0, row + 1
             if row >= most_rows:
@@ -135,7 +152,7 @@ class _Arranger:
                 places.append((x, y))
                 y += self.pitch + (len(lines) - 1) * self.style.line
             x += max((self._width(line) for lines in column for line in lines), default=0)
-            x += (_SWATCH + _GAP) * self.style.size
+            x += (self.swatch + _GAP) * self.style.size
             if x - _GAP * self.style.size > self.room.width:
                 return None
         return self._placed(entries, places, ends_in_note)
@@ -148,9 +165,9 @@ class _Arranger:
             left, top = self.room.left + x, self.room.top + y
             is_note = ends_in_note and index == len(entries) - 1
             style = replace(self.style, colour=self.muted) if is_note else self.style
-            texts += self.setter.block(lines or [""], style, left + _SWATCH * size, top)
+            texts += self.setter.block(lines or [""], style, left + self.swatch * size, top)
             if not is_note:
-                swatches.append(Swatch(left + 0.68 * size, top + 0.66 * size, size, index))
+                swatches.append(Swatch(left + (self.swatch - 0.4) / 2 * size, top + 0.66 * size, size, index))
         if not all(self.room.grown(0.01).holds(text.box) for text in texts):
             return None
         return Legend(tuple(texts), tuple(swatches), max(text.box.bottom for text in texts) - self.room.top)

@@ -2,8 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from itertools import groupby
-from os.path import commonprefix
 
 from dashboard.charts.image.typesetter import ELLIPSIS
 
@@ -25,12 +23,16 @@ def shortened_apart(names: Sequence[str], fits: Callable[[str], bool]) -> list[s
 def _shortened(name: str, names: Sequence[str], fits: Callable[[str], bool]) -> str | None:
     if len(name) <= _LONGEST and fits(name):
         return name
-    forks = {len(commonprefix([name, other])) for other in names if other != name}
+    forks = {_shared_start(name, other) for other in names if other != name}
     spans = [(0, _LEAST_START), *(_word_around(name, min(fork, len(name) - 1)) for fork in forks)]
     if not fits(_keeping(name, spans, 0)):
         return None
     extras = range(1, min(len(name), _LONGEST))
     return _keeping(name, spans, bisect_left(extras, True, key=lambda n: not fits(_keeping(name, spans, n))))
+
+
+def _shared_start(name: str, other: str) -> int:
+    return bisect_left(range(1, len(name) + 1), True, key=lambda count: not other.startswith(name[:count]))
 
 
 def _word_around(name: str, at: int) -> tuple[int, int]:
@@ -44,7 +46,11 @@ def _word_around(name: str, at: int) -> tuple[int, int]:
 
 def _keeping(name: str, spans: list[tuple[int, int]], extra: int) -> str:
     """The spans, each run on by `extra` characters, with an ellipsis for each gap that is worth one."""
-    kept = {at for start, end in spans for at in range(start, end + extra)}
-    runs = ((keep, [name[at] for at in run]) for keep, run in groupby(range(len(name)), kept.__contains__))
-    parts = ["".join(run) if keep or len(run) <= 2 else ELLIPSIS for keep, run in runs]
-    return ELLIPSIS.join(part.strip(" ·") for part in "".join(parts).split(ELLIPSIS))
+    parts, reached = [""], 0
+    for start, end in (*sorted(spans), (len(name), len(name))):
+        if start > reached + 2:
+            parts.append("")
+            reached = start
+        parts[-1] += name[reached : end + extra]
+        reached = max(reached, end + extra)
+    return ELLIPSIS.join(part.strip(" ·") for part in parts)

@@ -1,5 +1,6 @@
 """Where everything goes, in points from the top left corner."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,6 +13,8 @@ from dashboard.charts.image.fonts import Fonts
 
 LINE_HEIGHT = 1.25
 _BASELINE = 0.96
+_ROOMY_PLOT = 32
+"""A side, in ems."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,14 @@ class Text:
     """It lies in the plot, so lines are faded behind it."""
 
     @property
+    def backing(self) -> Box:
+        """Close above and below, but wide enough that a line running into it is not read as a minus."""
+        box, size = self.box, self.style.size
+        return Box(
+            box.left - 0.25 * size, box.top + 0.15 * size, box.right + 0.25 * size, box.bottom - 0.12 * size
+        )
+
+    @property
     def origin(self) -> tuple[float, float]:
         """The start of the baseline."""
         drop = self.style.size * _BASELINE
@@ -97,6 +108,13 @@ class Plot:
     box: Box
     x_axis: Axis
     y_axis: Axis
+    em: float
+
+    @property
+    def mark_size(self) -> float:
+        """What lines and markers are scaled by: the text size, or a little less where the plot is cramped."""
+        roomy = math.sqrt(self.box.width * self.box.height) / _ROOMY_PLOT
+        return min(max(roomy, 0.72 * self.em), self.em)
 
     def x(self, values: ArrayLike) -> Floats:
         return self.box.left + self.box.width * _share(self.x_axis, values)
@@ -119,7 +137,7 @@ def _share(axis: Axis, values: ArrayLike) -> Floats:
 class Page:
     box: Box
     em: float
-    """The text size, by which lines and markers are scaled too."""
+    """The text size."""
     fonts: Fonts
     texts: tuple[Text, ...]
     swatches: tuple[Swatch, ...] = ()

@@ -4,15 +4,18 @@ import numpy as np
 from matplotlib.path import Path
 
 from dashboard.arrays import Floats
-from dashboard.charts.chart import Band, Chart, Role
+from dashboard.charts.chart import Chart, Role
 from dashboard.charts.image.brush import Brush
 from dashboard.charts.image.geometry import RADII, corners, markers
-from dashboard.charts.image.page import Page, Plot
+from dashboard.charts.image.page import Box, Page, Plot
 from dashboard.charts.palette import Theme, shape_of
 
 _CSS_PIXEL = 0.075
 """In ems: beside text of 10 points, a CSS pixel is its usual 0.75 points."""
 _BAND_OPACITY = 0.12
+_MOST_FULL_BANDS = 5
+"""More are each fainter, or together they would be a grey that hides the lines."""
+_BACKING_OPACITY = 0.88
 _FAINT = 0.45
 
 
@@ -34,22 +37,21 @@ def paint(brush: Brush, chart: Chart, theme: Theme, page: Page) -> None:
     brush.fill_box(page.box.grown(1), theme.background)
     if not (plot := page.plot):
         return
-    pixel = _CSS_PIXEL * page.em
+    pixel = _CSS_PIXEL * plot.mark_size
     _grid(brush, theme, page, plot, pixel)
-    for series in chart.series:
-        if series.band:
-            _band(brush, series.band, theme.colour(series.colour), plot)
+    _bands(brush, chart, theme, plot, plot.box)
     _lines(brush, chart, theme, plot, pixel)
-    _rules(brush, chart, theme, plot, pixel)
     for text in page.texts:
         if text.backed:
-            brush.fill_box(text.box, theme.background, 0.8)
+            brush.fill_box(text.backing, theme.background, _BACKING_OPACITY)
+            _bands(brush, chart, theme, plot, text.backing, _BACKING_OPACITY)
+    _rules(brush, chart, theme, plot, pixel)
     for leader in page.leaders:
         brush.stroke(np.column_stack([leader.x, leader.y]), leader.colour, 0.7 * pixel)
-    for own in markers(chart, plot, page.em):
+    for own in markers(chart, plot):
         at = np.column_stack([own.x, own.y])
-        _markers(brush, theme, own.role, own.colour, at[~own.hollow], page.em, hollow=False)
-        _markers(brush, theme, own.role, own.colour, at[own.hollow], page.em, hollow=True)
+        _markers(brush, theme, own.role, own.colour, at[~own.hollow], plot.mark_size, hollow=False)
+        _markers(brush, theme, own.role, own.colour, at[own.hollow], plot.mark_size, hollow=True)
     for swatch in page.swatches:
         series, reach = chart.series[swatch.series], 0.68 * swatch.size
         if series.lines:
@@ -69,11 +71,19 @@ def _grid(brush: Brush, theme: Theme, page: Page, plot: Plot, pixel: float) -> N
     brush.stroke([(box.left, box.bottom), (box.right, box.bottom)], theme.axis, pixel, crisp=True)
 
 
-def _band(brush: Brush, band: Band, colour: str, plot: Plot) -> None:
-    low, high = corners(plot, band.x, band.low), corners(plot, band.x, band.high)
-    known = ~np.isnan(low + high).any(axis=1)
-    for start, end in np.flatnonzero(np.diff(known, prepend=False, append=False)).reshape(-1, 2):
-        brush.fill(np.concatenate([low[start:end], high[start:end][::-1]]), colour, _BAND_OPACITY, plot.box)
+def _bands(brush: Brush, chart: Chart, theme: Theme, plot: Plot, within: Box, strength: float = 1) -> None:
+    count = sum(series.band is not None for series in chart.series)
+    opacity = strength * _BAND_OPACITY * _MOST_FULL_BANDS / max(count, _MOST_FULL_BANDS)
+    for series in chart.series:
+        if not (band := series.band):
+            continue
+        low, high = corners(plot, band.x, band.low), corners(plot, band.x, band.high)
+        first, last = np.searchsorted(low[:, 0], [within.left, within.right])
+        low, high = (edge[max(first - 1, 0) : last + 1] for edge in (low, high))
+        known = ~np.isnan(low + high).any(axis=1)
+        for start, end in np.flatnonzero(np.diff(known, prepend=False, append=False)).reshape(-1, 2):
+            outline = np.concatenate([low[start:end], high[start:end][::-1]])
+            brush.fill(outline, theme.colour(series.colour), opacity, within)
 
 
 def _lines(brush: Brush, chart: Chart, theme: Theme, plot: Plot, pixel: float) -> None:

@@ -16,8 +16,10 @@ _OWN_CHARACTERS = frozenset(map(chr, range(32, 127))) | {ELLIPSIS}
 _INVISIBLE = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff]")
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _IDEOGRAPHS = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
-# What stays on one line: an ideograph or a word, with the punctuation or separator that follows it.
-_UNBROKEN = re.compile(f"(?:[{_IDEOGRAPHS}]|[^ {_IDEOGRAPHS}]+)[、。，）」』：；！？ー]*(?: ·(?= ))? ?")
+# What stays on one line: an ideograph or a word, with a lone symbol before it and the punctuation after it.
+_UNBROKEN = re.compile(
+    f"(?:[~×] )?(?:[{_IDEOGRAPHS}]|[^ {_IDEOGRAPHS}]+)[、。，）」』：；！？ー]*(?: ·(?= ))? ?"
+)
 _PART_OF_WORD = re.compile(r"[^-_/]*[-_/]+ ?|[^-_/]+")
 _UNKNOWN_WIDTH = 1.25
 """In ems: an emoji's, which is as wide as characters come."""

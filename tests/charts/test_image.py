@@ -1,0 +1,370 @@
+import gc
+import io
+import re
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import combinations
+from pathlib import Path
+from xml.etree import ElementTree
+
+import matplotlib
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from matplotlib.colors import to_rgb
+from PIL import Image
+
+from dashboard.accounting.prices import load_prices
+from dashboard.analysis.selection import Selection
+from dashboard.analysis.view import SIZES, VIEWS, ImageSize
+from dashboard.charts.chart import Axis, Band, Chart, Label, Line, Marks, Role, Rule, Series
+from dashboard.charts.image import render_image
+from dashboard.charts.image.layout import NO_FONT, lay_out
+from dashboard.charts.image.names import shortened_apart
+from dashboard.charts.image.page import Box
+from dashboard.charts.palette import THEMES
+from dashboard.charts.views import build_chart
+from dashboard.errors import UserError
+from dashboard.reports.folder import Folder
+from dashboard.reports.options import ReadOptions
+
+LIGHT = THEMES["light"]
+SIZE = ImageSize(800, 600, 144, 10)
+FORMATS = ("svg", "png", "pdf")
+SVG = "{http://www.w3.org/2000/svg}"
+AXIS = Axis("Axis", 0, 10, False, ((0, "0"), (5, "5"), (10, "10")))
+UNASSIGNED = "\U000e0fff"
+"""No font has it."""
+
+
+def floats(*values):
+    return np.array(values, dtype=float)
+
+
+def marks(role, x, y, estimated=False):
+    return Marks(role, floats(*x), floats(*y), np.full(len(x), estimated), [""] * len(x), [])
+
+
+def chart_of(*series, **parts):
+    return replace(Chart("Title", "Subtitle", AXIS, AXIS, series, ("Price table 1.",), ()), **parts)
+
+
+def named(names, **parts):
+    line = Line(floats(1, 9), floats(2, 8))
+    return chart_of(*(Series(name, index, (line,)) for index, name in enumerate(names)), **parts)
+
+
+def pixels_of(chart, size=SIZE, theme=LIGHT):
+    return np.asarray(Image.open(io.BytesIO(render_image(chart, theme, size, "png")))).astype(int)
+
+
+def colour_finder(chart, theme=LIGHT):
+    """The colour at a share of the plot's width and height, from its lower left corner."""
+    pixels, box, scale = pixels_of(chart, theme=theme), lay_out(chart, theme, SIZE).plot.box, SIZE.dpi / 72
+    return lambda x, y: tuple(
+        pixels[int((box.bottom - y * box.height) * scale), int((box.left + x * box.width) * scale)]
+    )
+
+
+def rgb(colour):
+    return tuple(round(255 * part) for part in to_rgb(colour))
+
+
+def svg_texts(chart, size=SIZE):
+    root = ElementTree.fromstring(render_image(chart, LIGHT, size, "svg"))
+    return [text.text for text in root.iter(f"{SVG}text")]
+
+
+def words_on(page):
+    return [text.words for text in page.texts]
+
+
+def assert_tidy(page):
+    for text in page.texts:
+        assert page.box.holds(text.box), text
+        if page.plot and text.backed:
+            assert page.plot.box.grown(0.02).holds(text.box), text
+        elif page.plot:
+            assert not page.plot.box.overlaps(text.box), text
+    for one, other in combinations(page.texts, 2):
+        assert not one.box.grown(-0.01).overlaps(other.box), (one, other)
+
+
+@pytest.fixture(scope="module")
+def demo():
+    folder = Path(__file__).parents[2] / "data_fixtures" / "demo"
+    return Folder([folder], ReadOptions(), load_prices(), invented=True).current()
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_every_view_is_tidy_and_keeps_its_words_at_every_preset(demo, view):
+    chart = build_chart(Selection(demo, f"view={view}&labels=1"))
+    for size in SIZES.values():
+        page = lay_out(chart, LIGHT, size)
+        assert_tidy(page)
+        assert any(text.backed for text in page.texts)
+        shown = " ".join(svg_texts(chart, size))
+        for words in (chart.title, chart.subtitle, " ".join(chart.caption), *(s.name for s in chart.series)):
+            assert words in shown
+
+
+@pytest.mark.parametrize("size", [*SIZES.values(), ImageSize(1003, 701, 100.3, 9)])
+def test_files_have_the_size_asked_for(size):
+    chart, points = named("ab"), pytest.approx([size.width / size.dpi * 72, size.height / size.dpi * 72])
+    assert pixels_of(chart, size).shape == (size.height, size.width, 3)
+    root = ElementTree.fromstring(render_image(chart, LIGHT, size, "svg"))
+    assert [float(root.get(side).removesuffix("pt")) for side in ("width", "height")] == points
+    media = re.search(rb"/MediaBox\s+\[\s+0\s+0\s+(\S+)\s+(\S+)", render_image(chart, LIGHT, size, "pdf"))
+    assert [float(side) for side in media.groups()] == points
+
+
+@pytest.mark.parametrize(
+    ("axis", "low", "high", "flipped"),
+    [
+        (AXIS, 2, 8, False),
+        (replace(AXIS, flipped=True), 2, 8, True),
+        (Axis("", 1, 1e10, True, ()), 1e2, 1e8, False),
+    ],
+)
+def test_a_score_holds_until_the_next_step(axis, low, high, flipped):
+    line = Line(floats(1, 4, 6, np.nan, 8, 9), floats(low, high, high, np.nan, high, high))
+    at = colour_finder(chart_of(Series("a", 0, (line,)), y=axis, line_width=4))
+    before, after = (0.8, 0.2) if flipped else (0.2, 0.8)
+    assert at(0.3, before) == at(0.4, 0.4) == at(0.55, after) == at(0.85, after) == rgb(LIGHT.colour(0))
+    assert at(0.3, after) == at(0.55, before) == at(0.7, after) == rgb(LIGHT.background)
+
+
+def test_a_line_from_far_outside_is_drawn_only_within_the_plot():
+    line = Line(floats(-1e300, 4, 1e300), floats(2, 1e300, 1e300))
+    at = colour_finder(chart_of(Series("a", 0, (line,)), line_width=4))
+    assert at(0.1, 0.2) == at(0.4, 0.95) == rgb(LIGHT.colour(0))
+    assert at(-0.03, 0.2) == at(0.4, 1.04) == rgb(LIGHT.background)
+
+
+@pytest.mark.parametrize("theme", THEMES.values())
+def test_markers_bands_and_rules(theme):
+    layers = (
+        marks(Role.MAIN, [1], [8]),
+        marks(Role.MAIN, [2], [8], estimated=True),
+        marks(Role.HOVER, [3], [8]),
+        marks(Role.OTHER, [4], [8]),
+        marks(Role.UNCOUNTED, [6], [8]),
+    )
+    line, band = Line(floats(1.5, 2.5), floats(8, 8)), Band(floats(1, 4), floats(1, 1), floats(4, 4))
+    chart = chart_of(
+        Series("a", 1, (line,), band, layers), budget=Rule(7, "Budget"), target=Rule(6, "Target")
+    )
+    at, own, paper = colour_finder(chart, theme), np.array(rgb(theme.colour(1))), rgb(theme.background)
+    assert at(0.1, 0.8) == tuple(own)
+    assert at(0.2, 0.8) == at(0.3, 0.8) == at(0.6, 0.8) == paper
+    assert at(0.4, 0.8) == pytest.approx(0.45 * own + 0.55 * np.array(paper), abs=3)
+    assert at(0.2, 0.2) == pytest.approx(0.12 * own + 0.88 * np.array(paper), abs=3)
+    foot = np.linspace(0.01, 0.05, 20)
+    assert any(at(0.6, y) != paper for y in foot)
+    assert all(at(0.65, y) == paper for y in foot)
+    assert any(at(0.7 + off, 0.3) != paper for off in (-0.0015, 0, 0.0015))
+    assert any(at(0.3, 0.6 + off) != paper for off in (-0.003, 0, 0.003))
+    assert {"Budget", "Target"} <= set(svg_texts(chart))
+
+
+def test_a_long_jagged_line_is_drawn_to_its_end():
+    count = 30_000
+    line = Line(np.linspace(0, 9, count), np.resize(floats(1, 9), count))
+    assert colour_finder(chart_of(Series("a", 0, (line,))))(0.89, 0.3) == rgb(LIGHT.colour(0))
+
+
+def test_an_empty_chart_says_why_in_place_of_the_plot():
+    assert svg_texts(chart_of(empty="No runs yet.")) == [
+        "Title",
+        "Subtitle",
+        "Price table 1.",
+        "No runs yet.",
+    ]
+
+
+def test_the_legend_can_be_left_out():
+    assert "alpha" in svg_texts(named(["alpha"]))
+    assert "alpha" not in svg_texts(named(["alpha"], legend=False))
+
+
+@pytest.mark.parametrize("preset", SIZES)
+def test_thirty_groups_are_all_named_and_two_hundred_are_counted(preset):
+    names = [f"strategy-{index}" for index in range(200)]
+    assert set(names[:30]) <= set(words_on(lay_out(named(names[:30]), LIGHT, SIZES[preset])))
+    page = lay_out(named(names), LIGHT, SIZES[preset])
+    assert f"and {200 - len(page.swatches)} more" in words_on(page)
+    assert_tidy(page)
+
+
+def test_a_long_name_is_wrapped_while_there_is_room():
+    name = "profile first, then rewrite the hottest loop " * 3 + "and stop"
+    assert name in " ".join(words_on(lay_out(named([name, "b"]), LIGHT, SIZE)))
+
+
+def test_shortened_names_keep_the_words_that_differ():
+    names = [f"a long shared start, {word}, and a long shared end" for word in ("red", "green", "grey")]
+    short = shortened_apart(names, lambda name: len(name) <= 20)
+    assert [re.search("red|green|grey", name)[0] for name in short] == ["red", "green", "grey"]
+    assert all(len(name) <= 20 and name.startswith("a lo") for name in short)
+    assert shortened_apart(names, lambda name: len(name) <= 4) is None
+
+
+def test_the_first_labels_win_where_not_all_fit():
+    labels = tuple(Label(5, 5, f"label {index}", 0) for index in range(40))
+    page = lay_out(chart_of(Series("a", 0, marks=(marks(Role.MAIN, [5], [5]),)), labels=labels), LIGHT, SIZE)
+    placed = [text.words for text in page.texts if text.backed]
+    assert 2 <= len(placed) < 40
+    assert placed == [label.text for label in labels[: len(placed)]]
+
+
+def test_users_text_stays_text():
+    title = r"$\frac{$ <script>&amp; ]]> --"
+    chart = named(["a\x00b\ud800\uffff\u202e", "_hidden\nline"], title=title)
+    assert {title, "a\ufffdb\ufffd\ufffd", "_hidden line"} <= set(svg_texts(chart))
+    assert render_image(chart, LIGHT, SIZE, "png").startswith(b"\x89PNG")
+    assert render_image(chart, LIGHT, SIZE, "pdf").startswith(b"%PDF")
+
+
+def test_other_scripts_use_installed_fonts():
+    """Needs a CJK font, such as Debian's fonts-noto-cjk. matplotlib warns of any glyph that it lacks."""
+    names = ["先分析性能", "プロファイル", "최적화", "استراتيجية", "😀"]
+    chart = named(names, title="策略")
+    assert {*names, "策略"} <= set(words_on(lay_out(chart, LIGHT, SIZE)))
+    assert (pixels_of(chart) != pixels_of(replace(chart, title="預算"))).any()
+    root = ElementTree.fromstring(render_image(chart, LIGHT, SIZE, "svg"))
+    assert [text.text for text in root.iter(f"{SVG}text") if text.get("direction")] == ["استراتيجية"]
+
+
+def test_a_pdf_embeds_only_truetype_fonts():
+    pdf = render_image(named(["先分析性能", "plain"]), LIGHT, SIZE, "pdf")
+    assert b"/CIDFontType2" in pdf
+    assert b"/Type3" not in pdf
+    assert b"CJK" not in pdf
+
+
+def test_a_character_with_no_font_is_spelled_out_and_explained():
+    chart = named([f"a{UNASSIGNED}"])
+    shown = " ".join(words_on(lay_out(chart, LIGHT, SIZE)))
+    assert "a[U+E0FFF]" in shown
+    assert NO_FONT in shown
+    assert (pixels_of(chart) == pixels_of(named(["a[U+E0FFF]"], caption=(NO_FONT, *chart.caption)))).all()
+    assert f"a{UNASSIGNED}" in svg_texts(chart)
+
+
+@pytest.mark.parametrize(
+    ("size", "cause"),
+    [(ImageSize(200, 8000, 96, 48), "too narrow"), (ImageSize(8000, 150, 96, 20), "no room")],
+)
+def test_text_that_cannot_fit_is_refused_with_a_remedy(size, cause):
+    with pytest.raises(UserError, match=f"{cause}.*smaller text size"):
+        render_image(named("ab"), LIGHT, size, "png")
+
+
+def test_an_unknown_format_is_refused():
+    with pytest.raises(UserError, match="svg, png, pdf"):
+        render_image(named("ab"), LIGHT, SIZE, "gif")
+
+
+def test_the_bytes_depend_on_nothing_but_the_input(monkeypatch):
+    jobs = [
+        (named("ab", title=name), theme, SIZE, form) for name, theme in THEMES.items() for form in FORMATS
+    ]
+    alone = [render_image(*job) for job in jobs]
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1")
+    with matplotlib.rc_context({"pdf.fonttype": 3, "text.hinting": "force_autohint", "text.usetex": True}):
+        with ThreadPoolExecutor(6) as pool:
+            assert list(pool.map(lambda job: render_image(*job), jobs * 2)) == alone * 2
+        assert matplotlib.rcParams["pdf.fonttype"] == 3
+
+
+def test_renders_leave_nothing_behind():
+    def held_after(rounds):
+        for form in FORMATS * rounds:
+            render_image(named("ab"), LIGHT, SIZE, form)
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+
+    held_after(1)
+    tracemalloc.start()
+    try:
+        before = held_after(1)
+        assert held_after(2) - before < 50_000
+    finally:
+        tracemalloc.stop()
+
+
+WORDS = st.lists(
+    st.sampled_from(
+        ["a", "WWWWWWWWWW", "plan-then-build", " ", " · ", "策略预算", "تحسين", "$", "é", "\n", UNASSIGNED]
+    ),
+    max_size=16,
+).map("".join)
+PLACES = st.floats(0, 10)
+AXES = st.builds(
+    lambda title, count, digits, flipped: Axis(
+        title, 0, 10, False, tuple((at, "8" * digits) for at in np.linspace(0, 10, count)), flipped
+    ),
+    WORDS,
+    st.integers(0, 14),
+    st.integers(1, 12),
+    st.booleans(),
+)
+RULES = st.none() | st.builds(Rule, PLACES, st.sampled_from(["Budget ~$5.75", "Target 1,234,567,890"]))
+
+
+@st.composite
+def charts(draw):
+    stem, count = draw(WORDS), draw(st.sampled_from([1, 2, 7, 30, 200]))
+    names = [f"{stem}{index}{stem}" for index in range(count)] + draw(st.lists(WORDS, max_size=3))
+    points = draw(st.lists(st.tuples(PLACES, PLACES), min_size=1, max_size=15))
+    chart = named(names, labels=tuple(Label(x, y, f"{y:.3f} at ${x:.2f}", 0) for x, y in points))
+    first = replace(chart.series[0], marks=(marks(Role.MAIN, *zip(*points, strict=True)),))
+    return replace(
+        chart,
+        series=(first, *chart.series[1:]),
+        title=draw(WORDS),
+        subtitle=draw(WORDS),
+        caption=(draw(WORDS), "Price table 1."),
+        x=draw(AXES),
+        y=draw(AXES),
+        budget=draw(RULES),
+        target=draw(RULES),
+    )
+
+
+CUSTOM_SIZES = st.builds(
+    ImageSize, st.integers(200, 1200), st.integers(150, 900), st.just(96), st.integers(4, 16)
+)
+
+
+@settings(max_examples=80)
+@given(charts(), st.sampled_from(list(SIZES.values())) | CUSTOM_SIZES)
+def test_no_text_collides_or_leaves_the_page(chart, size):
+    try:
+        page = lay_out(chart, LIGHT, size)
+    except UserError:
+        assert size not in (SIZES["standard"], SIZES["slide"], SIZES["wiki"])
+        return
+    assert_tidy(page)
+    assert "Price table 1." in " ".join(words_on(page))
+    for label in chart.labels:
+        x, y = float(page.plot.x(label.x)), float(page.plot.y(label.y))
+        marker = Box(x, y, x, y).grown(0.25 * size.text)
+        assert not any(marker.overlaps(t.box) for t in page.texts if t.backed and " at $" in t.words)
+
+
+def test_the_ink_of_text_stays_in_the_boxes_that_were_measured():
+    title = "Wavy AVATAR fjord, 策略预算 and more words " * 3
+    chart = chart_of(title=title, subtitle="استراتيجية gjpqy " * 9, empty="Nothing — ÉÅ")
+    pixels, scale = pixels_of(chart), SIZE.dpi / 72
+    for text in lay_out(chart, LIGHT, SIZE).texts:
+        box = text.box.grown(0.5)
+        inside = pixels[int(box.top * scale) : int(box.bottom * scale) + 1]
+        inside = inside[:, int(box.left * scale) : int(box.right * scale) + 1]
+        inked = np.flatnonzero((inside < 255).any(axis=(0, 2)))
+        assert inked[-1] - inked[0] > (text.box.width - text.style.size / 2) * scale
+        text_box = pixels[int(box.top * scale) + 2 : int(box.bottom * scale) - 1]
+        assert (text_box[:, int(box.right * scale) + 1 :] == 255).all()
+        assert (text_box[:, : int(box.left * scale)] == 255).all()
