@@ -244,6 +244,11 @@ def test_a_pdf_embeds_only_truetype_fonts():
     assert b"CJK" not in pdf
 
 
+def test_a_pdf_draws_a_line_with_combining_marks_as_outlines():
+    bare, marked = (render_image(named([name]), LIGHT, SIZE, "pdf") for name in ("أولا", "أولاً"))
+    assert marked.count(b"/FontFile2") < bare.count(b"/FontFile2")
+
+
 def test_a_character_with_no_font_is_spelled_out_and_explained():
     chart = named([f"a{UNASSIGNED}"])
     shown = " ".join(words_on(lay_out(chart, LIGHT, SIZE)))

@@ -43,13 +43,18 @@ def write_pdf(chart: Chart, theme: Theme, page: Page, size: ImageSize) -> bytes:
     brush = Brush(renderer, page.box)
     paint(brush, chart, theme, page)
     for text in page.texts:
-        # matplotlib would embed any other font as if it were TrueType, which makes the file invalid.
-        draw = brush.write if page.fonts.are_truetype(text.words, text.style.bold) else brush.outline
+        draw = brush.write if _can_be_pdf_text(text, page) else brush.outline
         draw(text, page.fonts.properties(text.style.size, text.style.bold))
     renderer.finalize()
     pdf.finalize()
     pdf.close()
     return file.getvalue()
+
+
+def _can_be_pdf_text(text: Text, page: Page) -> bool:
+    """matplotlib declares every font it embeds to be TrueType, and misplaces what follows a combining mark."""
+    has_marks = any(unicodedata.category(character).startswith("M") for character in text.words)
+    return not has_marks and page.fonts.are_truetype(text.words, text.style.bold)
 
 
 def write_svg(chart: Chart, theme: Theme, page: Page, size: ImageSize) -> bytes:
