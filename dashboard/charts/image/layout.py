@@ -80,7 +80,7 @@ def _caption(chart: Chart, theme: Theme, setter: Typesetter, em: float, room: Bo
     notes = (*chart.caption[:-1], *[NO_FONT] * setter.spells_out, *chart.caption[-1:])
     sentences = [setter.drawable(note) for note in notes]
     lines = setter.wrap(plain(" ".join(sentences)), style, room.width)
-    # The last sentence names the price table. It gets a line of its own wherever that costs no room.
+    # The last sentence says where the figures come from. It gets a line of its own if that costs no room.
     apart = [
         line
         for part in (sentences[:-1], sentences[-1:])
