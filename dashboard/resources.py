@@ -1,5 +1,6 @@
 """The folders that ship with the package: inside it in a wheel, and beside it in a checkout."""
 
+from importlib.resources import files
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
@@ -7,3 +8,7 @@ _HOME = _PACKAGE if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent
 
 ASSETS = _HOME / "assets"
 DEMO = _HOME / "data_fixtures" / "demo"
+
+
+def plotly_script() -> Path:
+    return Path(str(files("plotly"))) / "package_data" / "plotly.min.js"

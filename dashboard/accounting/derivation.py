@@ -45,6 +45,7 @@ class Line:
     tokens: float
     rate: float
     usd: float
+    assumed: bool
 
 
 @dataclass(frozen=True)
@@ -143,7 +144,14 @@ def _lines(usage: Usage, quoted: Quote) -> tuple[Line, ...]:
         usage, quoted = usage.parts, quoted.parts
         rows = np.flatnonzero(~is_idle(usage)).tolist()
     return tuple(
-        Line(usage.models[usage.model[row]], term.name, term.tokens[row], term.rate[row], term.usd[row])
+        Line(
+            usage.models[usage.model[row]],
+            term.name,
+            term.tokens[row],
+            term.rate[row],
+            term.usd[row],
+            term.assumed,
+        )
         for row in rows
         for term in (quoted.aggregate_terms if np.isnan(quoted.breakdown[row]) else quoted.terms)
         if term.tokens[row] > 0

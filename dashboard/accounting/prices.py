@@ -12,7 +12,19 @@ from dashboard.accounting.model_names import fold, spellings
 from dashboard.errors import UserError
 
 SHIPPED_PRICES = Path(__file__).with_name("prices.toml")
-RATE_NAMES = ("input", "cached_input", "cache_write", "cache_write_1h", "output")
+RATE_TITLES = {
+    "input": "Input",
+    "cached_input": "Cache read",
+    "cache_write": "Cache write",
+    "cache_write_1h": "1-hour write",
+    "output": "Output",
+}
+RATE_NAMES = tuple(RATE_TITLES)
+DISCLAIMER = (
+    "API-equivalent cost is what the usage would cost at standard synchronous list prices. It is no invoice "
+    "and no valuation of a subscription. It leaves out long-context surcharges, regional uplifts, batch "
+    "discounts, priority or fast modes, tools, infrastructure and tax."
+)
 
 Rate = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
 Url = Annotated[str, msgspec.Meta(pattern=r"^https?://")]

@@ -32,6 +32,8 @@ class Term:
     name: str
     tokens: Floats
     rate: Floats
+    assumed: bool = False
+    """The tokens or their kind are a guess."""
 
     @property
     def usd(self) -> Floats:
@@ -62,12 +64,12 @@ def quote(usage: Usage, table: PriceTable) -> Quote:
         Term("Cache reads", or_else(tokens.reads, 0), or_else(own_read_rate, input_rate)[row]),
         Term("Cache writes", or_else(tokens.writes, 0) - hour_writes, write_rate[row]),
         Term("One-hour cache writes", hour_writes, or_else(own_hour_rate, write_rate)[row]),
-        Term("Unknown kind, as input", tokens.unknown, input_rate[row]),
+        Term("Unknown kind, as input", tokens.unknown, input_rate[row], assumed=True),
         Term("Output", tokens.output, output_rate[row]),
     )
     aggregate_terms = (
-        Term("80% as input", tokens.working * AGGREGATE_INPUT_SHARE, input_rate[row]),
-        Term("20% as output", tokens.working * AGGREGATE_OUTPUT_SHARE, output_rate[row]),
+        Term("80% as input", tokens.working * AGGREGATE_INPUT_SHARE, input_rate[row], assumed=True),
+        Term("20% as output", tokens.working * AGGREGATE_OUTPUT_SHARE, output_rate[row], assumed=True),
     )
     breakdown = np.where(tokens.has_breakdown, sum(term.usd for term in terms), np.nan)
     aggregate = aggregate_terms[0].usd + aggregate_terms[1].usd

@@ -77,7 +77,7 @@ def _grid(selection: Selection) -> Grid:
     ranked = comparable_sets(selection, group, width)
     cell = exercise * width + group
     usable = comparable_sets(selection, cell, len(names) * width).reshape(len(names), width)
-    shared = usable[:, ranked].all(axis=1) & ranked.any()
+    shared = np.asarray(usable[:, ranked].all(axis=1) & ranked.any())
     runs = np.flatnonzero(shared[exercise] & ranked[group] & ~selection.curves.left_off)
     runs = runs[np.argsort(cell[runs], kind="stable")]
     sizes = np.unique(cell[runs], return_counts=True)[1]
@@ -129,7 +129,7 @@ def _at(selection: Selection) -> Overview:
             estimated=bool(estimated[:, column].any()),
             no_score=int((median_steps[:, column] < 0).sum()),
             mean_rank=float(ranks[:, column].mean()),
-            record=None if against in (None, column) else record(column, against),  # type: ignore[arg-type]
+            record=None if against in (None, column) else record(column, against),
         )
         for column in order
     ]

@@ -13,6 +13,7 @@ from dashboard.formatting import MISSING, approximately
 
 NOT_COMPARABLE = "not comparable"
 NO_SCORE = "no score yet"
+_ESTIMATES = "~ marks a figure that rests on an estimated cost."
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Cell:
     """The parameters that a click sets."""
     colour: int | None = None
     muted: bool = False
+    strong: bool = False
     note: str = ""
 
 
@@ -35,6 +37,7 @@ class Result:
     rows: list[dict[str, Cell]]
     """A group each, by column heading, for people."""
     reference: str | None
+    remarks: list[str]
 
 
 def result_of(selection: Selection) -> Result:
@@ -51,6 +54,7 @@ def _within_exercise(selection: Selection) -> Result:
         [_standing_record(selection, standing) for standing in compared.standings],
         [_standing_row(selection, standing, baseline) for standing in compared.standings],
         baseline.name if baseline else None,
+        [_ESTIMATES] * any(standing.estimated for standing in compared.standings),
     )
 
 
@@ -145,6 +149,7 @@ def _across_exercises(selection: Selection) -> Result:
             **{name.title(): _count(figures[name], estimated) for name in ("wins", "ties", "losses")},
         }
 
+    skipped = formatting.plural(len(ranked.grid.skipped), "exercise")
     records = [record(ranking) for ranking in ranked.rankings]
     return Result(
         ranked.budget,
@@ -153,4 +158,7 @@ def _across_exercises(selection: Selection) -> Result:
         records,
         [row(*pair) for pair in zip(ranked.rankings, records, strict=True)],
         reference,
+        [f"Wins, ties and losses are against {reference}."] * bool(reference)
+        + [f"Left out: {skipped} that not every group can be compared on."] * bool(ranked.grid.skipped)
+        + [_ESTIMATES] * estimated,
     )

@@ -127,7 +127,7 @@ class Selection:
         included = np.flatnonzero(~self.curves.left_off)
         group = self.groups.of_run[included]
         ends = np.cumsum(np.bincount(group, minlength=len(self.groups)))
-        return np.split(included[np.argsort(group, kind="stable")], ends)[:-1]
+        return [*np.split(included[np.argsort(group, kind="stable")], ends)[:-1]]
 
     def direction_of(self, exercise: str | None) -> str:
         return self.dataset.directions.get(exercise or "", self.view.direction or "max")

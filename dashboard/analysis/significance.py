@@ -39,7 +39,7 @@ def permutation_p(own: Floats, other: Floats) -> float | None:
     # Measured from the middle, the sums are small multiples of a half, which single precision holds exactly.
     centred = ranks - (len(ranks) + 1) / 2
     observed = centred[: len(smaller)].sum()
-    ordered = np.sort(centred).astype(np.float32 if len(ranks) < 5000 else np.float64)
+    ordered: np.ndarray = np.sort(centred).astype(np.float32 if len(ranks) < 5000 else np.float64)
     splits = _splits(len(ranks), len(smaller))
     sums = np.concatenate(
         [

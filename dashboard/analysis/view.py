@@ -131,6 +131,10 @@ class View:
         return self.reported == "ignore"
 
     @property
+    def compares(self) -> bool:
+        return self.view in ("strategies", "overview")
+
+    @property
     def image_size(self) -> ImageSize:
         """More pixels than the preset's make the picture sharper, and fewer make it smaller, down to 96 dpi."""
         preset = SIZES[self.size]

@@ -17,6 +17,7 @@ from dashboard.charts.scales import extent, make_axis
 
 INVENTED = "Invented demo data: these are not real runs."
 _LABELS = 40
+_REASONS = 5
 
 
 def spend_axis(selection: Selection, columns: Iterable[Floats]) -> Axis:
@@ -125,25 +126,14 @@ def framed(
     **parts: Any,
 ) -> Chart:
     """`shows` goes into the subtitle, and `reading` opens the caption."""
-    view, dataset = selection.view, selection.dataset
+    view = selection.view
     drawn = tuple(own for own in series if own.lines or own.marks or own.band)
-    notes = (*left_off(selection), *also_left_off)
-    caption = [*([INVENTED] if dataset.invented else []), *(reading if drawn else ())]
+    how_to_read = list(reading if drawn else ())
     if selection.curves.estimated[~selection.curves.left_off].any():
-        caption.append("~ and hollow markers: from an estimated cost.")
-    if notes:
-        caption.append(f"Left off: {'; '.join(map(str, notes[:4]))}{'; and more' if len(notes) > 4 else ''}.")
-    if len(selection.runs) < len(selection.unfiltered):
-        caption.append(
-            f"Filtered to {len(selection.runs):,} of {formatting.plural(len(selection.unfiltered), 'run')}."
-        )
+        how_to_read.append("~ and hollow markers: from an estimated cost.")
     if any(bound is not None for bound in (view.xmin, view.xmax, view.ymin, view.ymax)):
-        caption.append("The axes are set to a chosen range.")
-    caption += _direction_caveat(selection)
-    basis = "; reported costs are used only where it gives none" if view.prefer_table else ""
-    caption.append(f"Price table {dataset.prices.version}{basis}.")
-
-    about = [selection.exercise, *selection.groups.shared, shows, _better(selection)]
+        how_to_read.append("The axes are set to a chosen range.")
+    about = [selection.exercise, *selection.groups.shared, shows, better(selection)]
     title = f"{y.title} against {selection.spend.in_sentence}"
     empty = parts.pop("empty", None) or _why_empty(selection)
     return Chart(
@@ -152,15 +142,33 @@ def framed(
         x=x,
         y=y,
         series=drawn,
-        caption=tuple(caption),
-        left_off=notes,
+        caption=(*how_to_read, *provenance(selection, also_left_off)),
+        left_off=(*left_off(selection), *also_left_off),
         legend=view.legend,
         empty=None if drawn else empty,
         **parts,
     )
 
 
-def _better(selection: Selection) -> str:
+def provenance(selection: Selection, also_left_off: Sequence[LeftOff] = ()) -> list[str]:
+    """What a reader must know of the data behind any figure."""
+    dataset, sentences = selection.dataset, []
+    if notes := [*left_off(selection), *also_left_off]:
+        more = (
+            f"; and {formatting.plural(len(notes) - _REASONS, 'more reason')}"
+            if len(notes) > _REASONS
+            else ""
+        )
+        sentences.append(f"Left off: {'; '.join(map(str, notes[:_REASONS]))}{more}.")
+    if len(selection.runs) < len(selection.unfiltered):
+        everyone = formatting.plural(len(selection.unfiltered), "run")
+        sentences.append(f"Filtered to {len(selection.runs):,} of {everyone}.")
+    basis = "; reported costs are used only where it gives none" if selection.view.prefer_table else ""
+    sentences += [*_direction_caveat(selection), f"Price table {dataset.prices.version}{basis}."]
+    return sentences + [INVENTED] * dataset.invented
+
+
+def better(selection: Selection) -> str:
     if selection.exercise is None:
         return "rank 1 is best"
     better = f"{'lower' if selection.sign < 0 else 'higher'} is better"

@@ -9,7 +9,6 @@ from dashboard.formatting import quoted
 from dashboard.reports.fields import FIELDS, RUN_FIELDS
 from dashboard.reports.words import DIRECTION_WORDS, FLAG_WORDS
 
-AMOUNTS_CHOICES = ("cumulative", "per-candidate")
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 
 

@@ -51,7 +51,7 @@ def _in_submission_order(batch: Batch) -> Batch:
     run, moment = batch.run_of_candidates(), floats(batch.candidates, "submitted_at")
     if not dated.all():
         # A row with no date stays behind the row above it.
-        moment = pd.Series(moment).groupby(run).ffill().fillna(-1).to_numpy(np.float64)
+        moment = np.asarray(pd.Series(moment).groupby(run).ffill().fillna(-1))
     if not ((np.diff(moment) < 0) & (np.diff(run) == 0)).any():
         return batch
     return replace(batch, candidates=batch.candidates.take(np.lexsort((moment, run))))

@@ -198,6 +198,8 @@ def _by_model(text: str) -> str | None:
 
 def _meta(text: str) -> str | None:
     try:
-        return text if isinstance(json.loads(text), dict) else None
+        meta = json.loads(text)
+        # Written again, since Python's NaN is no JSON to any other reader.
+        return msgspec.json.encode(meta).decode() if isinstance(meta, dict) else None
     except (ValueError, RecursionError):
         return None

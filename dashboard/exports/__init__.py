@@ -1,0 +1,1 @@
+"""The files that routes and commands hand out."""

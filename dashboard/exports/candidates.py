@@ -1,0 +1,165 @@
+"""Candidates as CSV and as a report payload. Both read back to the same figures."""
+
+import io
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from dashboard import formatting
+from dashboard.accounting.costs import Method
+from dashboard.accounting.tokens import disjoint_counters
+from dashboard.analysis.selection import Selection
+from dashboard.arrays import Ints, segment_rows
+from dashboard.charts.frame import INVENTED
+from dashboard.reports.arrow import TEXT, encoded, floats, map_distinct, nullable
+from dashboard.reports.fields import CANDIDATE_FIELDS, FINAL, FORMAT, RUN_FIELDS, Kind
+from dashboard.reports.pricing import usage_in
+from dashboard.reports.spreadsheet_text import neutralised
+from dashboard.reports.times import iso_text
+
+_ROWS_AT_ONCE = 50_000
+_OBJECTS = ("meta", "by_model", "final_by_model")
+
+
+def candidates_csv(selection: Selection) -> Iterator[bytes]:
+    for index, part in enumerate(_parts(selection, _exported_runs(selection))):
+        yield csv_bytes(part, header=index == 0)
+
+
+def csv_bytes(table: pa.Table, *, header: bool = True) -> bytes:
+    safe = [
+        _neutralised(column) if column.type in (TEXT, pa.string()) else column for column in table.columns
+    ]
+    stream = io.BytesIO()
+    if header:
+        stream.write(",".join(table.column_names).encode() + b"\n")
+    pyarrow.csv.write_csv(
+        pa.table(safe, table.column_names), stream, pyarrow.csv.WriteOptions(include_header=False)
+    )
+    return stream.getvalue()
+
+
+def _neutralised(column: pa.ChunkedArray) -> pa.Array:
+    codes, distinct = encoded(column)
+    return neutralised(distinct).take(codes)
+
+
+def report_json(selection: Selection) -> Iterator[bytes]:
+    dataset, runs = selection.dataset, _exported_runs(selection).sort_values("strategy", kind="stable")
+    about = {"note": INVENTED} if dataset.invented else {}
+    pricing = dataset.prices.excerpt(_models_used(selection, runs))
+    yield msgspec.json.encode({"format": FORMAT, **about, "pricing": pricing})[:-1] + b',"arms":['
+    open_arm = None
+    for part in _parts(selection, runs):
+        names = [n for n in part.column_names if not n.startswith(FINAL) or part[n].null_count < len(part)]
+        points = list(
+            map(msgspec.defstruct("Point", names, gc=False), *(_values(part, name) for name in names))
+        )
+        codes, strategies = encoded(part["strategy"])
+        ends = np.cumsum(np.bincount(codes)).tolist()
+        for strategy, start, end in zip(strategies.to_pylist(), [0, *ends], ends, strict=False):
+            opening = b'{"strategy":%s,"points":[' % msgspec.json.encode(strategy)
+            yield b"," if strategy == open_arm else opening if open_arm is None else b"]},\n" + opening
+            yield msgspec.json.encode(points[start:end])[1:-1]
+            open_arm = strategy
+    yield b"]}\n" if open_arm is None else b"]}]}\n"
+
+
+def _values(part: pa.Table, name: str) -> list[Any]:
+    column = part[name]
+    if column.null_count == len(column):
+        return [None] * len(column)
+    if name in _OBJECTS:
+        return [text and msgspec.Raw(text.encode()) for text in column.to_pylist()]
+    return column.to_pylist()
+
+
+def _exported_runs(selection: Selection) -> pd.DataFrame:
+    return selection.runs[~selection.curves.hidden] if selection.view.estimates else selection.runs
+
+
+def _models_used(selection: Selection, runs: pd.DataFrame) -> set[str]:
+    dataset, models = selection.dataset, set(runs["model"].tolist())
+    rows = segment_rows(runs["start"].to_numpy(), runs["count"].to_numpy())
+    for table, name, at in (
+        (dataset.candidates, "by_model", rows),
+        (dataset.run_table, "final_by_model", runs.index),
+    ):
+        if name in table.schema.names:
+            for split in table[name].take(np.asarray(at)).drop_null().to_pylist():
+                models.update(msgspec.json.decode(split))
+    return models
+
+
+def _parts(selection: Selection, runs: pd.DataFrame) -> Iterator[pa.Table]:
+    """At least one table, of a bounded number of rows. A run with no candidate has one row."""
+    counts = runs["count"].to_numpy()
+    sizes = np.maximum(counts, 1)
+    rows = segment_rows(np.where(counts > 0, runs["start"].to_numpy(), -1), sizes)
+    run = np.repeat(np.arange(len(runs)), sizes)
+    own = selection.dataset.run_table.take(runs.index.to_numpy())
+    run_fields = _fields(own, RUN_FIELDS, own["model"], FINAL)
+    stated = map_distinct(own["exercise"], selection.dataset.directions.get)
+    run_fields["direction"] = pc.coalesce(run_fields["direction"], stated)
+    run_table = pa.table(run_fields)
+    for start in range(0, max(len(rows), 1), _ROWS_AT_ONCE):
+        some = slice(start, start + _ROWS_AT_ONCE)
+        part = run_table.take(run[some])
+        columns = dict(zip(part.column_names, part.columns, strict=True))
+        first = {name: column for name, column in columns.items() if not name.startswith(FINAL)}
+        yield pa.table(first | _candidate_fields(selection, rows[some], part["model"]) | columns)
+
+
+def _candidate_fields(selection: Selection, rows: Ints, model: pa.ChunkedArray) -> dict[str, Any]:
+    dataset, nobody = selection.dataset, rows < 0
+    low = rows.min(where=~nobody, initial=len(dataset.candidates))
+    own = dataset.candidates.slice(low, max(rows.max(initial=0) - low + 1, 0)).take(
+        pa.array(rows - low, mask=nobody)
+    )
+    costs = dataset.costs(selection.view.prefer_table)[0]
+    usd, method, estimated = (
+        pa.array(column[rows] if len(column) else np.zeros(len(rows), column.dtype), mask=nobody)
+        for column in (costs.usd, costs.method, costs.estimated)
+    )
+    amounts = usd.to_numpy(zero_copy_only=False)
+    display = map(formatting.money, amounts.tolist(), estimated.to_pylist())
+    return _fields(own, CANDIDATE_FIELDS, model) | {
+        "derived_cost_usd": nullable(amounts),
+        "cost_method": pa.array([own.key for own in Method], TEXT).take(method),
+        "cost_estimated": estimated,
+        "cost_display": pa.array(list(display), TEXT, mask=nobody),
+        "price_version": pa.repeat(pa.scalar(dataset.prices.version, TEXT), len(rows)),
+    }
+
+
+def _fields(
+    table: pa.Table, kinds: dict[str, Kind], model: pa.ChunkedArray, prefix: str = ""
+) -> dict[str, Any]:
+    """Every field, with the counters made disjoint and the working tokens filled in."""
+    codes, names = encoded(model)
+    tokens = usage_in(table, [name or "" for name in names.to_pylist()], codes, prefix).tokens
+    disjoint = disjoint_counters(tokens) | {"cached_input_tokens": np.full(len(table), np.nan)}
+    # Counters that are no breakdown go out as they came, and so mean the same on the way in.
+    convertible = tokens.has_breakdown
+    counters = {prefix + n: np.where(convertible, c, floats(table, prefix + n)) for n, c in disjoint.items()}
+    counters[prefix + "working_tokens"] = floats(table, "working")
+
+    fields = {}
+    for name, kind in kinds.items():
+        if kind is Kind.COUNT:
+            fields[name] = nullable(counters.get(name, floats(table, name))).cast(pa.int64())
+        elif name not in table.schema.names:
+            fields[name] = pa.nulls(len(table), TEXT)
+        elif kind is Kind.TIME:
+            fields[name] = iso_text(floats(table, name))
+        elif kind is Kind.SCORE:
+            fields[name] = nullable(np.where(np.isfinite(score := floats(table, name)), score, np.nan))
+        else:
+            fields[name] = table[name]
+    return fields

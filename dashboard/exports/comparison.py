@@ -1,0 +1,43 @@
+"""A comparison as JSON and as CSV."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+import pyarrow as pa
+
+from dashboard.analysis.result import Result, result_of
+from dashboard.analysis.selection import Selection
+from dashboard.charts.frame import INVENTED
+from dashboard.exports.candidates import csv_bytes
+
+
+def _terms(selection: Selection, result: Result) -> dict[str, Any]:
+    """What the figures cannot be quoted without."""
+    within_one = selection.exercise is not None
+    return {
+        "x": selection.spend.key,
+        "budget": result.budget.value,
+        "target": selection.view.target if within_one else None,
+        "exercise": selection.exercise,
+        "direction": selection.direction_of(selection.exercise) if within_one else None,
+        "direction_assumed": selection.unstated_directions > 0,
+        "baseline": result.reference,
+        "price_version": selection.dataset.prices.version,
+    } | ({"note": INVENTED} if selection.dataset.invented else {})
+
+
+def comparison_json(selection: Selection) -> Iterator[bytes]:
+    result = result_of(selection)
+    words = {"summary": result.verdict, "footing": result.footing}
+    yield msgspec.json.format(
+        msgspec.json.encode(_terms(selection, result) | words | {"groups": result.records})
+    )
+    yield b"\n"
+
+
+def comparison_csv(selection: Selection) -> Iterator[bytes]:
+    result = result_of(selection)
+    terms = _terms(selection, result)
+    rows = [record | terms for record in result.records]
+    yield csv_bytes(pa.Table.from_pylist(rows) if rows else pa.table({"name": pa.nulls(0, pa.string())}))
