@@ -1,0 +1,74 @@
+// The link is the page's only state. Everything that changes a view goes through changeLink.
+const systemDark = matchMedia("(prefers-color-scheme: dark)");
+const narrowScreen = matchMedia("(max-width: 560px)");
+const isEmbed = document.body.dataset.page === "embed";
+const callbacks = ((window.dash_clientside ??= {}).scorebench = {});
+
+const PANEL_PARAMETERS = ["candidate", "reported"];
+const TABLE_PARAMETERS = ["sort", "page"];
+let announced = null;
+
+const setProps = (id, props) => window.dash_clientside.set_props(id, props);
+const currentParameters = () => new URLSearchParams(location.search);
+
+function currentVisit() {
+  const theme = currentParameters().get("theme")?.toLowerCase();
+  const dark = theme === "dark" || (theme !== "light" && systemDark.matches);
+  return { link: location.search, dark, narrow: narrowScreen.matches };
+}
+
+function announce(store) {
+  // The time makes the same link count as news when the data behind it has changed.
+  setProps(store, { data: { ...currentVisit(), at: performance.now() } });
+}
+
+function followLink({ dataChanged = false } = {}) {
+  const visit = currentVisit();
+  const parameters = [...currentParameters()];
+  document.documentElement.dataset.theme = visit.dark ? "dark" : "light";
+  for (const anchor of document.querySelectorAll("[data-keeps-link]")) anchor.search = location.search;
+  if (!announced) return;
+
+  const only = (keep) => JSON.stringify(parameters.filter(([name]) => keep(name)));
+  const now = {
+    chart: only((name) => name !== "candidate" && !TABLE_PARAMETERS.includes(name)) + visit.dark + visit.narrow,
+    table: only((name) => TABLE_PARAMETERS.includes(name)),
+    panel: currentParameters().get("candidate") ? only((name) => PANEL_PARAMETERS.includes(name)) : undefined,
+  };
+  announce("link");
+  if (dataChanged || now.chart !== announced.chart) {
+    if (!dataChanged) document.body.classList.add("busy");
+    announce("chart-link"); // the table follows once the chart is painted
+  } else if (now.table !== announced.table) {
+    announce("table-link");
+  }
+  if (now.panel !== announced.panel || (dataChanged && now.panel)) announce("panel-link");
+  announced = now;
+  document.dispatchEvent(new Event("linkchange"));
+}
+
+function changeLink(changes) {
+  const parameters = currentParameters();
+  for (const [name, values] of Object.entries(changes)) {
+    const given = [values].flat().filter(Boolean);
+    if (given.join("\0") === parameters.getAll(name).join("\0")) continue;
+    parameters.delete(name);
+    for (const value of given) parameters.append(name, value);
+  }
+  const query = parameters.toString();
+  if (query === currentParameters().toString()) return false;
+  // A frame shares its host's history, so an embed must add nothing to it.
+  history[isEmbed ? "replaceState" : "pushState"](null, "", query ? `?${query}` : location.pathname);
+  followLink();
+  return true;
+}
+
+callbacks.start = () => {
+  announced = {};
+  followLink();
+};
+
+addEventListener("popstate", () => followLink());
+systemDark.addEventListener("change", () => followLink());
+narrowScreen.addEventListener("change", () => followLink());
+followLink();

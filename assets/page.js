@@ -1,0 +1,91 @@
+// Buttons, dialogs, the keyboard focus, and watching for new data.
+const POLL_MILLISECONDS = 1500;
+let focusKey = null;
+let panelOpener = null;
+
+const panel = () => document.getElementById("panel");
+const afterPaint = (then) => requestAnimationFrame(() => setTimeout(then));
+
+callbacks.show = (state) => {
+  shown = state;
+  document.title = `${state.title} · ScoreBench`;
+  document.body.dataset.view = state.view;
+  const finish = () => {
+    if (shown !== state) return;
+    document.body.classList.remove("busy");
+    document.body.classList.add("drawn");
+    // The chart is what people wait for, so the rest follows its paint.
+    afterPaint(() => {
+      if (shown !== state) return;
+      showControls(state);
+      for (const [id, children] of Object.entries(state.texts ?? {})) setProps(id, { children });
+      announce("table-link");
+    });
+  };
+  if (state.drawing) whenChartIsDrawn(finish);
+  else finish();
+};
+
+async function watchData() {
+  if (shown.version && !document.hidden) {
+    const health = await fetch(document.body.dataset.health).then((answer) => answer.json(), () => null).catch(() => null);
+    document.getElementById("offline").hidden = health !== null;
+    const isWaiting = document.querySelector('[data-dash-is-loading="true"]');
+    if (health && health.data_version !== shown.version && !isWaiting) followLink({ dataChanged: true });
+  }
+  setTimeout(watchData, POLL_MILLISECONDS);
+}
+
+async function copySnippet(button) {
+  const snippet = button.parentElement.querySelector("code");
+  getSelection().selectAllChildren(snippet);
+  const copied = await navigator.clipboard?.writeText(snippet.textContent).then(() => true, () => false);
+  button.dataset.result = copied ? "Copied" : "Press Ctrl+C";
+  setTimeout(() => delete button.dataset.result, 2000);
+}
+
+function followAction(button) {
+  const changes = JSON.parse(button.dataset.change);
+  const opensPanel = changes.candidate && !panel().contains(button);
+  if (opensPanel) panelOpener = button.dataset.focus;
+  focusKey = opensPanel ? "close" : changes.candidate === "" ? panelOpener : button.dataset.focus;
+  if (opensPanel) button.blur();
+  if (changes.exercise) scrollTo(0, 0);
+  if (!changeLink(changes)) restoreFocus();
+}
+
+// Dash replaces a table or the panel whole, which drops the focus.
+function restoreFocus() {
+  if (!focusKey || document.activeElement !== document.body) return;
+  const button = document.querySelector(`[data-focus="${CSS.escape(focusKey)}"]`);
+  if (button) (button.disabled ? button.closest("[tabindex]") ?? button : button).focus({ preventScroll: true });
+}
+
+document.addEventListener("click", ({ target }) => {
+  focusKey = null;
+  for (const popover of document.querySelectorAll(".popover[open]")) {
+    if (target.isConnected && !popover.contains(target) && !target.closest(".dash-dropdown-content")) popover.open = false;
+  }
+  if (target instanceof HTMLDialogElement) return target.close();
+  const button = target.closest("button");
+  if (!button) return;
+  if (button.id === "theme") changeLink({ theme: currentVisit().dark ? "light" : "dark" });
+  else if ("change" in button.dataset) followAction(button);
+  else if ("open" in button.dataset) document.getElementById(button.dataset.open).showModal();
+  else if ("close" in button.dataset) button.closest("dialog").close();
+  else if ("copy" in button.dataset) copySnippet(button);
+});
+
+document.addEventListener("keydown", ({ key, target }) => {
+  if (key !== "Escape" || document.querySelector("dialog[open]") || target.closest(".dash-dropdown-content")) return;
+  const popover = document.querySelector(".popover[open]");
+  if (popover) {
+    popover.open = false;
+    popover.querySelector("summary").focus();
+  } else {
+    panel()?.querySelector('[data-focus="close"]')?.click();
+  }
+});
+
+new MutationObserver(restoreFocus).observe(document.body, { childList: true, subtree: true });
+watchData();

@@ -1,0 +1,43 @@
+"""`compare`"""
+
+import sys
+from typing import Any
+
+import click
+
+from dashboard.cli.reading import link_option, read_reports, reads_reports
+from dashboard.cli.terminal import print_table, printable, tell
+
+
+@click.command()
+@reads_reports()
+@link_option
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, as /compare.json does.")
+def compare(link: str, as_json: bool, **flags: Any) -> None:
+    """Say which group wins at a budget, as in --link 'budget=5&baseline=NAME'.
+
+    With view=overview in the link, rank the groups across all exercises.
+    """
+    from dashboard.analysis.result import result_of
+    from dashboard.analysis.selection import Selection
+    from dashboard.charts.frame import better, provenance
+    from dashboard.exports.comparison import comparison_json
+
+    selection = Selection(read_reports(**flags), link).checked()
+    if selection.exercise and not selection.view.exercise and len(selection.dataset.exercises) > 1:
+        tell("This is the first exercise. Put exercise=NAME in --link for another, or view=overview for all.")
+    if as_json:
+        sys.stdout.buffer.writelines(comparison_json(selection))
+        return
+    result = result_of(selection)
+    heading = f"{selection.exercise or 'All exercises'} · {selection.spend.in_sentence} · {better(selection)}"
+    click.echo(f"{printable(heading)}\n{printable(result.verdict)}\n")
+    if result.rows:
+        cells = (
+            [f"{cell.text} ({cell.note})" if cell.note else cell.text for cell in row.values()]
+            for row in result.rows
+        )
+        print_table(list(result.rows[0]), cells)
+    click.echo()
+    for sentence in filter(None, (*result.remarks, result.footing, *provenance(selection))):
+        click.echo(printable(sentence))

@@ -1,0 +1,131 @@
+"""The flags and the loading that every command that reads reports shares."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from dashboard.cli.terminal import tell
+from dashboard.errors import UserError
+from dashboard.formatting import plural
+from dashboard.resources import DEMO
+
+if TYPE_CHECKING:
+    from dashboard.reports.dataset import Dataset
+    from dashboard.reports.folder import Folder, Progress
+
+prices_option = click.option(
+    "--prices",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Add or replace models, from a TOML file or from a report.json.",
+)
+link_option = click.option(
+    "--link", default="", help="A pasted URL or a bare query string that describes the view."
+)
+_OPTIONS = (
+    prices_option,
+    click.option(
+        "--column",
+        multiple=True,
+        metavar="FIELD=COLUMN",
+        help="Read a field from your own column or dotted path.",
+    ),
+    click.option(
+        "--set", "set_", multiple=True, metavar="FIELD=VALUE", help="Give a run field that the file lacks."
+    ),
+    click.option(
+        "--keep",
+        multiple=True,
+        metavar="FIELD",
+        help="Add one of your own fields to meta, where it is shown.",
+    ),
+    click.option(
+        "--amounts",
+        type=click.Choice(("cumulative", "per-candidate")),
+        help="Whether a table's usage is summed along the run already, or each row holds only its own.",
+    ),
+    click.option(
+        "--decimal",
+        type=click.Choice(("point", "comma")),
+        help="The decimal mark, where 1,234 reads both ways.",
+    ),
+)
+_MOST_TOLD = 10
+
+
+def reads_reports(*, required: bool = True) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    paths = click.argument(
+        "paths", nargs=-1, required=required, type=click.Path(exists=True, path_type=Path), metavar="PATH..."
+    )
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        for option in reversed((paths, *_OPTIONS)):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def open_folder(paths: Sequence[Path], prices: Path | None, **flags: Any) -> "Folder":
+    from dashboard.accounting.prices import load_prices
+    from dashboard.reports.folder import Folder
+    from dashboard.reports.options import ReadOptions
+
+    paths = paths or [DEMO]
+    invented = any(path.resolve().is_relative_to(DEMO.resolve()) for path in paths)
+    return Folder(paths, ReadOptions.from_flags(**flags), load_prices(prices), invented=invented)
+
+
+def load(folder: "Folder") -> "Dataset":
+    with _progress_bar() as progress:
+        return folder.current(progress)
+
+
+def read_reports(**flags: Any) -> "Dataset":
+    dataset = load(open_folder(**flags))
+    require_runs(dataset)
+    count_problems(dataset)
+    return dataset
+
+
+def require_runs(dataset: "Dataset") -> None:
+    if not len(dataset.runs):
+        for problem in [*dataset.problems, *dataset.unrelated][:_MOST_TOLD]:
+            tell(problem)
+        raise UserError("There is no run to read.")
+
+
+def count_problems(dataset: "Dataset") -> None:
+    for hint in dataset.hints[:1]:
+        tell(hint)
+    if dataset.problems:
+        tell(
+            f"{plural(len(dataset.problems), 'problem')} in the reports; `scorebench-dashboard check` lists them."
+        )
+
+
+@contextmanager
+def _progress_bar() -> Iterator["Progress | None"]:
+    """Appears on a terminal, once a load turns out to take several steps."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    bar = Progress(console=Console(stderr=True), transient=True)
+    task = bar.add_task("Reading reports")
+
+    def advance(done: int, total: int) -> None:
+        bar.update(task, completed=done, total=total)
+        if done < total:
+            bar.start()
+
+    try:
+        yield advance
+    finally:
+        if bar.live.is_started:
+            bar.stop()

@@ -1,0 +1,85 @@
+"""The application: one Flask server, with a small Dash app for each interactive page."""
+
+import hashlib
+from collections.abc import Iterable
+from importlib.metadata import version
+from urllib.parse import urlsplit
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from flask import Flask, Response, jsonify, request
+from werkzeug.exceptions import HTTPException
+
+from dashboard.charts.palette import THEMES
+from dashboard.errors import UserError
+from dashboard.formatting import quoted
+from dashboard.resources import ASSETS
+from dashboard.web.dashboard_page import add_dashboard
+from dashboard.web.embed_page import add_embed
+from dashboard.web.prices_page import add_prices
+from dashboard.web.routes import add_routes
+from dashboard.web.settings import Settings
+from dashboard.web.site import Site
+from dashboard.web.studio_page import add_studio
+
+_YEAR_SECONDS = 365 * 86400
+_LARGEST_REQUEST_BYTES = 4 * 2**20
+
+
+def create_app(settings: Settings) -> Flask:
+    server = Flask(__name__, static_folder=ASSETS, static_url_path="/assets")
+    server.config.update(
+        DEBUG=False, SEND_FILE_MAX_AGE_DEFAULT=_YEAR_SECONDS, MAX_CONTENT_LENGTH=_LARGEST_REQUEST_BYTES
+    )
+    site = server.extensions["scorebench"] = Site(server, settings)
+    assets = b"".join(path.read_bytes() for path in sorted(ASSETS.iterdir())) + version("plotly").encode()
+    stamp = hashlib.sha256(assets).hexdigest()[:10]
+    server.jinja_env.globals.update(
+        url=site.url, asset=lambda name: site.url(f"assets/{name}", f"v={stamp}"), themes=THEMES
+    )
+
+    @server.before_request
+    def refuse_foreign_hosts() -> None:
+        host = urlsplit(f"//{request.host}").hostname or ""
+        if not settings.trusts(host):
+            raise UserError(
+                f"This server does not answer to the name {quoted(host)}. To allow it, start the server with "
+                "--public-url set to the address that people use (SCOREBENCH_PUBLIC_URL under gunicorn)."
+            )
+
+    @server.after_request
+    def add_headers(response: Response) -> Response:
+        response.headers["X-Content-Type-Options"] = "nosniff"
+        response.headers["Referrer-Policy"] = "same-origin"
+        response.headers.setdefault("Cache-Control", "no-cache")
+        return response
+
+    server.register_error_handler(UserError, lambda error: _refusal(str(error), 400))
+    server.register_error_handler(HTTPException, lambda error: _refusal(error.description, error.code))
+    for add in (add_routes, add_dashboard, add_studio, add_embed, add_prices):
+        add(server, site)
+    server.wsgi_app = _under_prefix(server.wsgi_app, settings.prefix)  # type: ignore[method-assign, assignment]
+    return server
+
+
+def warm_up(server: Flask) -> None:
+    """Compute the opening chart before anyone asks for it."""
+    site: Site = server.extensions["scorebench"]
+    site.chart(site.select(""))
+
+
+def _refusal(cause: str, status: int) -> tuple[Response, int]:
+    return jsonify(error=cause) if request.path.endswith(".json") else Response(
+        f"{cause}\n", mimetype="text/plain"
+    ), status
+
+
+def _under_prefix(application: WSGIApplication, prefix: str) -> WSGIApplication:
+    """Works behind a proxy that passes the prefix on, and behind one that strips it."""
+
+    def without_prefix(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        path = environ.get("PATH_INFO", "")
+        if f"{path}/".startswith(f"{prefix}/"):
+            environ["PATH_INFO"] = path.removeprefix(prefix) or "/"
+        return application(environ, start_response)
+
+    return without_prefix

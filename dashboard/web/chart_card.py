@@ -1,0 +1,117 @@
+"""The chart with its heading, legend and caption, for the dashboard and the embed."""
+
+import math
+from typing import Any
+
+from dash import Input, Output, State, dcc, html, no_update
+from dash.development.base_component import Component
+
+from dashboard.analysis.selection import Selection
+from dashboard.analysis.view import written
+from dashboard.charts.chart import Chart
+from dashboard.charts.palette import THEMES
+from dashboard.charts.plotly_figure import CONFIG, plotly_figure
+from dashboard.web.controls import X_RANGE, Y_RANGE
+from dashboard.web.elements import attributes, swatch
+from dashboard.web.page import Page, Visit, script
+from dashboard.web.site import Site
+
+_MOST_IN_LEGEND = 60
+CARD_OUTPUTS = [
+    Output("graph", "figure"),
+    Output("heading", "children"),
+    Output("legend", "children"),
+    Output("empty", "children"),
+    Output("caption", "children"),
+]
+
+
+def chart_card(tools: list[Component], *, movable: bool) -> Component:
+    config: Any = CONFIG | {"doubleClick": False, "edits": {"shapePosition": movable}}
+    blank = {"layout": {"xaxis": {"visible": False}, "yaxis": {"visible": False}, "height": 10}}
+    graph = dcc.Graph(id="graph", figure=blank, config=config, responsive=True, style={"height": "100%"})
+    return html.Section(
+        [
+            html.Div(
+                [html.Div(html.H1("Loading…"), id="heading"), html.Div(tools, className="tools")],
+                className="head",
+            ),
+            html.Div(id="legend", role="group", **attributes(aria_label="Groups; choose one to pick it out")),
+            html.Div([graph, html.Div(id="empty")], className="plot"),
+            html.P(id="caption"),
+        ],
+        className="card chart",
+        **attributes(aria_label="Chart"),
+    )
+
+
+def card_content(chart: Chart, visit: Visit, empty: Any = None) -> tuple[Any, ...]:
+    """The values for CARD_OUTPUTS."""
+    shown = chart.series[:_MOST_IN_LEGEND] if chart.legend else ()
+    legend: list[Component] = [
+        html.Button(
+            own.name, className=swatch(own.colour), title=own.name, **attributes(data_series=own.colour)
+        )
+        for own in shown
+    ]
+    if shown and len(shown) < len(chart.series):
+        legend.append(html.Span(f"and {len(chart.series) - len(shown):,} more"))
+    figure = plotly_figure(chart, THEMES["dark" if visit["dark"] else "light"], narrow=visit["narrow"])
+    figure["layout"]["meta"] = visit["at"]  # by which the page knows when this figure is drawn
+    return (
+        figure,
+        [html.H1(chart.title), html.P(chart.subtitle)],
+        legend,
+        empty or chart.empty,
+        " ".join(chart.caption),
+    )
+
+
+def connect_chart(page: Page, site: Site) -> None:
+    page.clientside_callback(script("open"), Input("graph", "clickData"), prevent_initial_call=True)
+    page.clientside_callback(script("gesture"), Input("graph", "relayoutData"), prevent_initial_call=True)
+    page.clientside_callback(script("adjust"), Input("adjustment", "data"), prevent_initial_call=True)
+
+    @page.callback(
+        Output("adjustment", "data"),
+        Input("gesture", "data"),
+        State("link", "data"),
+        prevent_initial_call=True,
+    )
+    def follow_gesture(moved: dict[str, Any], visit: Visit) -> Any:
+        selection = site.select(visit["link"])
+        return _changes(selection, site.chart(selection), moved) or no_update
+
+
+def _changes(selection: Selection, chart: Chart, moved: dict[str, Any]) -> dict[str, str]:
+    """A zoom or a dragged line, as link parameters with no more digits than a pointer can mean."""
+    changes: dict[str, str] = {}
+    for name, axis, parameters in (("xaxis", chart.x, X_RANGE), ("yaxis", chart.y, Y_RANGE)):
+        ends = [moved.get(f"{name}.range[{end}]") for end in (0, 1)]
+        if any(end is not None for end in ends):
+            now = (axis.high, axis.low) if axis.flipped else (axis.low, axis.high)
+            low, high = sorted(
+                old if end is None else 10**end if axis.log else end
+                for end, old in zip(ends, now, strict=True)
+            )
+            spans = (min(low, high - low), high - low) if axis.log else (high - low,) * 2
+            changes |= dict(zip(parameters, map(_rounded, (low, high), spans), strict=True))
+
+    rules = [("budget", "x", chart.budget, chart.x), ("target", "y", chart.target, chart.y)]
+    for index, (parameter, letter, rule, axis) in enumerate(entry for entry in rules if entry[2]):
+        places: list[float] = [
+            moved[key] for end in (0, 1) if (key := f"shapes[{index}].{letter}{end}") in moved
+        ]
+        if places and rule:
+            # Plotly also lets one end be dragged alone.
+            value = min(max(max(places, key=lambda end: abs(end - rule.value)), axis.low), axis.high)
+            value = max(value, 0) if parameter == "budget" else value
+            whole = parameter == "budget" and selection.spend.unit in ("tokens", "candidates")
+            changes[parameter] = _rounded(
+                round(value) if whole else value, value if axis.log else axis.high - axis.low
+            )
+    return changes
+
+
+def _rounded(value: float, span: float) -> str:
+    return written(float(round(value, 3 - math.ceil(math.log10(span)))) if span > 0 else float(value))

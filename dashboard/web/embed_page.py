@@ -1,0 +1,50 @@
+"""`/embed`: the chart alone, for a frame in a wiki."""
+
+from dataclasses import replace
+from typing import Any
+
+from dash import Input, Output, html, no_update
+from flask import Flask, render_template
+
+from dashboard.web.chart_card import CARD_OUTPUTS, card_content, chart_card, connect_chart
+from dashboard.web.page import Page, Visit, page_title
+from dashboard.web.panel import connect_panel, panel
+from dashboard.web.routes import requested_link
+from dashboard.web.site import Site
+
+_GONE = "This chart is no longer available"
+
+
+def add_embed(server: Flask, site: Site) -> None:
+    page = Page(server, site, "embed", [chart_card([], movable=False), panel()])
+    connect_chart(page, site)
+    connect_panel(page, site)
+
+    @server.get("/embed")
+    def embed() -> str:
+        selection = site.select(requested_link())
+        if selection.missing:
+            return render_template(
+                "gone.html", title=_GONE, causes=selection.missing, theme=selection.view.theme
+            )
+        still = replace(selection.view, candidate=None, size="wiki", width=None, height=None, text=None)
+        stills = {
+            theme: site.url("chart.png", replace(still, theme=still.theme or theme).query())
+            for theme in ("light", "dark")
+        }
+        return page.render(selection, stills=stills, query=selection.view.query())
+
+    @page.callback(
+        *CARD_OUTPUTS, Output("shown", "data"), Input("chart-link", "data"), prevent_initial_call=True
+    )
+    def draw(visit: Visit) -> tuple[Any, ...]:
+        selection = site.select(visit["link"])
+        shown = {"version": selection.dataset.version, "view": selection.view.view, "title": _GONE}
+        if selection.missing:
+            return no_update, html.H1(_GONE), None, " ".join(selection.missing), None, shown
+        chart = site.chart(selection)
+        told = replace(chart, caption=(*selection.faults, *chart.caption))
+        return (
+            *card_content(told, visit),
+            shown | {"title": page_title(selection, chart.title), "drawing": visit["at"]},
+        )

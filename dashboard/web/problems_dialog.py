@@ -1,0 +1,53 @@
+"""The list of problems."""
+
+from collections.abc import Sequence
+
+from dash import Input, Output, html
+from dash.development.base_component import Component
+
+from dashboard import formatting
+from dashboard.reports.dataset import Dataset
+from dashboard.reports.problems import Problem
+from dashboard.web.elements import attributes, dialog
+from dashboard.web.page import Page
+from dashboard.web.site import Site
+
+_MOST_LISTED = 200
+
+
+def problems_button() -> Component:
+    return html.Button(
+        id="problems-button", className="button", type="button", **attributes(data_open="problems")
+    )
+
+
+def problems_label(dataset: Dataset) -> str | None:
+    if dataset.problems:
+        return formatting.plural(len(dataset.problems), "problem")
+    return f"{formatting.plural(len(dataset.unrelated), 'file')} skipped" if dataset.unrelated else None
+
+
+def problems_dialog() -> Component:
+    return dialog("problems", "Problems in the reports", html.Div(id="problem-list"))
+
+
+def connect_problems(page: Page, site: Site) -> None:
+    @page.callback(
+        Output("problem-list", "children"), Input("problems-button", "n_clicks"), prevent_initial_call=True
+    )
+    def list_problems(_: int) -> list[Component]:
+        dataset = site.dataset()
+        parts = problem_list(dataset.problems) or [html.P("There are none.")]
+        if dataset.unrelated:
+            summary = html.Summary(
+                f"Skipped as no reports: {formatting.plural(len(dataset.unrelated), 'file')}"
+            )
+            parts.append(html.Details([summary, *problem_list(dataset.unrelated)], open=not dataset.problems))
+        return parts
+
+
+def problem_list(problems: Sequence[Problem], most: int = _MOST_LISTED) -> list[Component]:
+    items = [html.Li([html.Code(own.place), f"{own.cause}. {own.action}."]) for own in problems[:most]]
+    if len(problems) > most:
+        items.append(html.Li(f"And {len(problems) - most:,} more, which scorebench-dashboard check prints."))
+    return [html.Ul(items, className="problem-list", tabIndex=0)] if items else []

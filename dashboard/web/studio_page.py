@@ -1,0 +1,136 @@
+"""`/studio`: a view's settings for export, beside the very file that downloads."""
+
+from dataclasses import replace
+from typing import Any
+
+from dash import Input, Output, html
+from dash.development.base_component import Component
+from flask import Flask
+
+from dashboard.analysis.selection import Selection
+from dashboard.analysis.view import SIZES, VIEWS, written
+from dashboard.errors import UserError
+from dashboard.web import controls
+from dashboard.web.elements import attributes, notices
+from dashboard.web.page import Page, Visit, page_title
+from dashboard.web.routes import requested_link
+from dashboard.web.share_dialog import connect_share, pinned_view, share_button, share_dialog
+from dashboard.web.site import Site
+
+_SIZE_LABELS = {name: name.title() for name in SIZES}
+_PICTURES = {"PNG": "chart.png", "SVG": "chart.svg", "PDF": "chart.pdf", "HTML": "chart.html"}
+_DATA = {"CSV": "candidates.csv", "JSON": "report.json"}
+_COMPARISON = {"Table CSV": "compare.csv", "Table JSON": "compare.json"}
+
+
+def add_studio(server: Flask, site: Site) -> None:
+    page = Page(server, site, "studio", _layout())
+    server.add_url_rule("/studio", "studio", lambda: page.render(site.select(requested_link())))
+    controls.connect_controls(page)
+    connect_share(page, site, "studio")
+
+    @page.callback(
+        Output("preview", "children"),
+        Output("downloads", "children"),
+        Output("notices", "children"),
+        Output("shown", "data"),
+        Input("chart-link", "data"),
+        prevent_initial_call=True,
+    )
+    def preview(visit: Visit) -> tuple[Any, ...]:
+        selection = site.select(visit["link"])
+        chart, size = site.chart(selection), selection.view.image_size
+        query = replace(pinned_view(selection), candidate=None, sort=None, page=1).query()
+        sentences = [
+            f"{sentence} The default is shown instead." for sentence in selection.faults + selection.missing
+        ]
+        picture: list[Component] = []
+        try:
+            site.download("chart.png", f"?{query}")
+            # The fragment makes the browser ask again when the data changes.
+            source = f"{site.url('chart.png', query)}#{selection.dataset.version}"
+            inches = f"{size.width / size.dpi:.3g} × {size.height / size.dpi:.3g} in"
+            picture = [
+                html.Img(src=source, alt=f"Preview: {chart.title}", width=size.width, height=size.height),
+                html.P(f"{size.width:,} × {size.height:,} px as PNG, {inches} as SVG or PDF"),
+            ]
+        except UserError as error:
+            sentences.append(str(error))
+        placeholders = {
+            "title": chart.title,
+            "subtitle": chart.subtitle,
+            "budget": f"Automatic, in {selection.spend.unit}",
+        }
+        placeholders |= {name: written(getattr(size, name)) for name in ("width", "height", "text")}
+        shown: dict[str, Any] = controls.control_state(selection, placeholders) | {
+            "version": selection.dataset.version,
+            "title": f"Export {page_title(selection, chart.title)}",
+            "view": selection.view.view,
+        }
+        shown["props"]["theme"]["value"] = selection.view.theme or "light"
+        return picture, _downloads(site, selection, query), notices(sentences), shown
+
+
+def _layout() -> list[Component]:
+    def section(title: str, *content: Component) -> Component:
+        return html.Section([html.H2(title), html.Div(list(content), className="fields")])
+
+    settings = [
+        section(
+            "Chart",
+            controls.exercise_menu(),
+            controls.menu("view", "View", labels=VIEWS),
+            controls.menu("x", "Horizontal axis", labels=controls.axis_labels()),
+            *controls.comparison_controls(),
+            controls.entry("title", "Title"),
+            controls.entry("subtitle", "Subtitle"),
+        ),
+        section(
+            "Size and look",
+            controls.segments("size", "Size", _SIZE_LABELS),
+            controls.entry("width", "Width (px)"),
+            controls.entry("height", "Height (px)"),
+            controls.entry("text", "Text size (pt)"),
+            controls.menu("theme", "Theme", labels={"light": "Light", "dark": "Dark"}),
+            controls.switch("legend", "Legend"),
+            controls.switch("labels", "Point labels"),
+        ),
+        section(
+            "Axes",
+            *(
+                controls.entry(f"{axis}{end}", f"{axis} {word}")
+                for axis in "xy"
+                for end, word in (("min", "from"), ("max", "to"))
+            ),
+            controls.switch("logx", "Log x"),
+            controls.switch("logy", "Log y"),
+        ),
+        section("Filters", *controls.filter_controls()),
+    ]
+    stage = [
+        html.Div([html.H1("Export Studio"), html.Div(id="downloads", className="tools")], className="head"),
+        html.Div(id="notices", role="alert"),
+        html.Div(html.P("Drawing…"), id="preview"),
+    ]
+    return [
+        html.Div(share_button(), className="header-actions"),
+        html.Div(stage, className="stage"),
+        html.Div(settings, className="card settings", role="form", **attributes(aria_label="Settings")),
+        share_dialog(),
+    ]
+
+
+def _downloads(site: Site, selection: Selection, query: str) -> list[Component]:
+    compares = selection.view.compares
+    return [
+        html.Span("Download", className="label"),
+        *(
+            html.A(
+                name,
+                href=site.url(route, query),
+                download="",
+                className="button primary" if name == "PNG" else "button",
+            )
+            for name, route in (_PICTURES | _DATA | (_COMPARISON if compares else {})).items()
+        ),
+    ]
