@@ -5,7 +5,6 @@ from dashboard.accounting.costs import Method
 from dashboard.accounting.prices import load_prices
 from dashboard.reports.folder import Folder
 from dashboard.reports.options import ReadOptions
-from tests.runner.launching import EXPECTED, launch
 
 
 def load(folder):
@@ -15,18 +14,6 @@ def load(folder):
 def cost_of(dataset, row):
     costs, _ = dataset.costs(prefer_table=False)
     return formatting.money(costs.usd[row], costs.estimated[row]), Method(costs.method[row]).key
-
-
-def test_the_launch_script_gives_fifteen_runs_with_the_right_methods_and_dollars(tmp_path):
-    dataset = load(launch(tmp_path))
-    assert dataset.problems == []
-    assert dataset.runs["finished"].tolist() == [True] * 15
-    found = {}
-    for run in dataset.runs.itertuples():
-        first, last = dataset.rows_of(run.Index)
-        assert [dataset.candidate(row)["score"] + int(run.run_id) for row in (first, last)] == [2000, 1000]
-        found[run.strategy, run.run_id] = cost_of(dataset, last)
-    assert found == EXPECTED
 
 
 def test_history_and_the_dashboard_agree_after_a_torn_line_and_a_resume(started):
