@@ -29,9 +29,9 @@ def money(usd: float, estimated: bool = False) -> str:
     return approximately(f"${_decimals(usd, places, at_least=2)}", estimated)
 
 
-def exact_money(usd: float, estimated: bool = False) -> str:
+def exact_money(usd: float, estimated: bool = False, *, decimals: int = 2) -> str:
     """Unrounded, for rates, budgets and terms that must visibly add up."""
-    return approximately(f"${_decimals(usd, max(8, _places_for(usd, 2)), at_least=2)}", estimated)
+    return approximately(f"${_decimals(usd, max(8, _places_for(usd, 2)), at_least=decimals)}", estimated)
 
 
 def money_tick(usd: float) -> str:

@@ -36,7 +36,7 @@ class ImageSize:
 SIZES = {
     "standard": ImageSize(1600, 1000, 160, 10),
     "slide": ImageSize(1920, 1080, 144, 15),
-    "paper": ImageSize(1050, 900, 300, 7),
+    "paper": ImageSize(1050, 1050, 300, 7),
     "wiki": ImageSize(1440, 900, 192, 8.5),
 }
 

@@ -110,3 +110,8 @@ class Chart:
     legend: bool = True
     empty: str | None = None
     """Why there is nothing to draw."""
+
+    @property
+    def band_opacity(self) -> float:
+        """Many bands at the usual opacity would add up to solid grey."""
+        return 0.5 / max(sum(series.band is not None for series in self.series), 4)

@@ -13,17 +13,17 @@ from dashboard.charts.palette import Theme, shape_of
 
 Json = dict[str, Any]
 
-FONT = "system-ui, -apple-system, 'Segoe UI', Inter, Roboto, sans-serif"
+FONT = "-apple-system, BlinkMacSystemFont, 'Segoe UI', Inter, Roboto, system-ui, sans-serif"
 CONFIG: Json = {"displayModeBar": False, "showSendToCloud": False, "showTips": False, "responsive": True}
 _SYMBOLS = {"triangle": "triangle-up"}
-_SIZES = {Role.MAIN: 9, Role.STEP: 5.5, Role.OTHER: 4.5, Role.UNCOUNTED: 6, Role.HOVER: 6}
-_OPACITIES = {Role.MAIN: 1, Role.STEP: 1, Role.OTHER: 0.35, Role.UNCOUNTED: 0.75, Role.HOVER: 0}
+_SIZES = {Role.MAIN: 8.5, Role.STEP: 4.5, Role.OTHER: 3.5, Role.UNCOUNTED: 6, Role.HOVER: 6}
+_OPACITIES = {Role.MAIN: 1, Role.STEP: 1, Role.OTHER: 0.28, Role.UNCOUNTED: 0.75, Role.HOVER: 0}
 _FOOT = 0.02
 
 
 def plotly_figure(chart: Chart, theme: Theme, *, narrow: bool = False, live: bool = True) -> Json:
     """A `live` figure asks the server for new ticks and markers after a zoom, and its points open the panel."""
-    bands = [_band(own.band, own, theme) for own in chart.series if own.band]
+    bands = [_band(own.band, own, chart, theme) for own in chart.series if own.band]
     lines = [
         _line(line, index, own, chart, theme) for own in chart.series for index, line in enumerate(own.lines)
     ]
@@ -124,10 +124,10 @@ def _line(line: Line, index: int, series: Series, chart: Chart, theme: Theme) ->
     )
 
 
-def _band(band: Band, series: Series, theme: Theme) -> Json:
+def _band(band: Band, series: Series, chart: Chart, theme: Theme) -> Json:
     x = np.repeat(band.x, 2)[1:]
     low, high = (np.repeat(edge, 2)[:-1] for edge in (band.low, band.high))
-    fill = {"fill": "toself", "fillcolor": _with_opacity(theme.colour(series.colour), 0.11)}
+    fill = {"fill": "toself", "fillcolor": _with_opacity(theme.colour(series.colour), chart.band_opacity)}
     return _trace(
         f"g{series.colour}-band", np.append(x, x[::-1]), np.append(high, low[::-1]), mode="none", **fill
     )
@@ -167,7 +167,7 @@ def _marks(series: Series, chart: Chart, theme: Theme, live: bool) -> Json:
             "color": [
                 theme.background if hollow else colour for marks in series.marks for hollow in marks.estimated
             ],
-            "line": {"color": colour, "width": 1.4},
+            "line": {"color": colour, "width": 1.2},
         },
     )
     references = [reference for marks in series.marks for reference in marks.references]

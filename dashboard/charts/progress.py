@@ -51,7 +51,7 @@ def progress_chart(selection: Selection) -> Chart:
         reading=reading,
         also_left_off=[*frame.unscored_runs(selection), *off_log],
         line_width=1.8 if runs_drawn <= 12 else 1.4 if runs_drawn <= 60 else 1,
-        line_opacity=1 if runs_drawn <= 12 else 0.8 if runs_drawn <= 60 else 0.6,
+        line_opacity=1 if runs_drawn <= 12 else 0.7 if runs_drawn <= 60 else 0.6,
         labels=frame.point_labels(selection, bests),
     )
 

@@ -8,7 +8,7 @@ import numpy as np
 from dashboard.arrays import Floats
 from dashboard.charts.chart import Axis
 
-_TICKS = 7
+_TICKS = 8
 _MARGIN = 0.04
 _CLOCK_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200, 86400)
 

@@ -72,7 +72,7 @@ def _by_exercise(selection: Selection) -> list[Component]:
         if step < 0:
             return Cell(NO_SCORE, muted=True)
         score = formatting.score(selection.dataset.column("score")[selection.curves.steps.row[step]])
-        is_first = ranked.ranks[exercise, column] == ranked.ranks[exercise].min()
+        is_first = bool(ranked.ranks[exercise, column] == ranked.ranks[exercise].min())
         return Cell(formatting.approximately(score, ranked.estimated[exercise, column]), strong=is_first)
 
     def rows_at(exercises: Ints) -> list[dict[str, Cell]]:

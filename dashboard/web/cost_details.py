@@ -65,13 +65,14 @@ def _capital(text: str) -> str:
 
 def _terms(derived: Derivation) -> Component:
     several = len({line.model for line in derived.lines}) > 1
+    decimals = max(len(exact_money(line.usd).partition(".")[2]) for line in derived.lines)
     rows = [
         html.Tr(
             [
                 html.Th([line.name, html.Small(line.model)] if several else line.name, scope="row"),
                 html.Td(formatting.approximately(count(line.tokens), line.assumed)),
                 html.Td(f"× {exact_money(line.rate)}"),
-                html.Td(exact_money(line.usd, line.assumed)),
+                html.Td(exact_money(line.usd, line.assumed, decimals=decimals)),
             ]
         )
         for line in derived.lines
@@ -80,7 +81,7 @@ def _terms(derived: Derivation) -> Component:
     total = html.Tr(
         [
             html.Th("Sum", scope="row", colSpan=3),
-            html.Td(exact_money(derived.lines_usd, derived.lines_estimated)),
+            html.Td(exact_money(derived.lines_usd, derived.lines_estimated, decimals=decimals)),
         ]
     )
     return html.Table([html.Thead(head), html.Tbody(rows), html.Tfoot(total)], className="terms")

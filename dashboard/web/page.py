@@ -73,6 +73,7 @@ class Page(Dash):
             description=" ".join([f"{chart.subtitle}.", *chart.caption]),
             picture=self._site.public_url("chart.png", selection.view.query()),
             theme=selection.view.theme,
+            invented=selection.dataset.invented,
             dash_scripts="\n".join([self._generate_config_html(), *scripts, self._generate_renderer()]),
             **context,
         )

@@ -76,7 +76,9 @@ def run_logs(name):
                 "direction": "max",
             }
             events = [candidate_event(number, *row) for number, row in enumerate(attempts(shape, run), 1)]
-            lines = (json.dumps(event, separators=(",", ":")) for event in (header, *events, {"type": "finish"}))
+            lines = (
+                json.dumps(event, separators=(",", ":")) for event in (header, *events, {"type": "finish"})
+            )
             (folder / f"run{run:04d}.jsonl").write_text("\n".join(lines) + "\n")
         (folder / ".complete").touch()
     return folder

@@ -12,9 +12,6 @@ from dashboard.charts.palette import Theme, shape_of
 
 _CSS_PIXEL = 0.075
 """In ems: beside text of 10 points, a CSS pixel is its usual 0.75 points."""
-_BAND_OPACITY = 0.12
-_MOST_FULL_BANDS = 5
-"""More are each fainter, or together they would be a grey that hides the lines."""
 _BACKING_OPACITY = 0.88
 _FAINT = 0.45
 
@@ -72,8 +69,7 @@ def _grid(brush: Brush, theme: Theme, page: Page, plot: Plot, pixel: float) -> N
 
 
 def _bands(brush: Brush, chart: Chart, theme: Theme, plot: Plot, within: Box, strength: float = 1) -> None:
-    count = sum(series.band is not None for series in chart.series)
-    opacity = strength * _BAND_OPACITY * _MOST_FULL_BANDS / max(count, _MOST_FULL_BANDS)
+    opacity = strength * chart.band_opacity
     for series in chart.series:
         if not (band := series.band):
             continue
