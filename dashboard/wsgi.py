@@ -2,30 +2,50 @@
 
 import os
 import shlex
+from typing import Any
 
 import click
 from flask import Flask
 
-from dashboard.cli.reading import open_folder, reads_reports
+from dashboard.cli.reading import count_problems, open_folder, reads_reports
+from dashboard.cli.terminal import tell
 from dashboard.errors import UserError
+from dashboard.reports.folder import Folder
 from dashboard.web import app
-from dashboard.web.settings import Settings
+from dashboard.web.settings import Settings, check_public_url
+
+# gunicorn stops at this status. At most others it would start a new worker, for ever.
+_CANNOT_LOAD = 4
 
 
 def create_app() -> Flask:
-    """SCOREBENCH_REPORTS holds the paths and reading flags, as they would follow `serve`."""
     try:
-        parser = click.command("SCOREBENCH_REPORTS")(reads_reports()(lambda: None))
-        flags = parser.make_context(parser.name, shlex.split(os.environ.get("SCOREBENCH_REPORTS", ""))).params
-        settings = Settings(
-            open_folder(**flags),
-            public_url=os.environ.get("SCOREBENCH_PUBLIC_URL") or None,
-            redis_url=os.environ.get("SCOREBENCH_REDIS_URL") or None,
-        )
-        server = app.create_app(settings)
-    except click.ClickException as error:
-        raise SystemExit(f"SCOREBENCH_REPORTS: {error.format_message()}") from None
-    except (UserError, ValueError) as error:
-        raise SystemExit(str(error)) from None
+        public_url = os.environ.get("SCOREBENCH_PUBLIC_URL") or None
+        check_public_url(public_url, "SCOREBENCH_PUBLIC_URL")
+        folder = _open_folder(os.environ.get("SCOREBENCH_REPORTS", ""))
+        redis_url = os.environ.get("SCOREBENCH_REDIS_URL") or None
+        server = app.create_app(Settings(folder, public_url=public_url, redis_url=redis_url))
+        count_problems(folder.current())
+    except UserError as error:
+        tell(str(error))
+        raise SystemExit(_CANNOT_LOAD) from None
     app.warm_up(server)
     return server
+
+
+def _open_folder(arguments: str) -> Folder:
+    """From the paths and reading flags, as they would follow `serve`."""
+    if not arguments.strip():
+        raise UserError("Set SCOREBENCH_REPORTS to the reports' file or folder, such as /srv/runs.")
+
+    @click.command(add_help_option=False)
+    @reads_reports()
+    def parse(**flags: Any) -> Folder:
+        return open_folder(**flags)
+
+    try:
+        return parse.invoke(parse.make_context("SCOREBENCH_REPORTS", shlex.split(arguments)))
+    except click.ClickException as error:
+        raise UserError(f"SCOREBENCH_REPORTS: {error.format_message()}") from None
+    except (UserError, ValueError) as error:
+        raise UserError(f"SCOREBENCH_REPORTS: {error}") from None

@@ -2,6 +2,7 @@
 
 import ipaddress
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -9,8 +10,9 @@ from dashboard.errors import UserError
 from dashboard.formatting import quoted
 from dashboard.reports.folder import Folder
 
+# A browser drops a path segment of dots alone, so a prefix may have none.
 _PUBLIC_URL = re.compile(
-    r"https?://(?:[A-Za-z0-9._-]+|\[[0-9A-Fa-f:]+\])(?::\d{1,5})?(?:/[A-Za-z0-9._~-]+)*/?"
+    r"https?://(?:[\w.-]+|\[[0-9A-Fa-f:]+\])(?::\d+)?(?:/\.*[\w~-][\w.~-]*)*/?", re.ASCII
 )
 
 
@@ -22,11 +24,7 @@ class Settings:
     redis_url: str | None = None
 
     def __post_init__(self) -> None:
-        if self.public_url and not _PUBLIC_URL.fullmatch(self.public_url):
-            example = "https://wiki.example.org/scorebench"
-            raise UserError(
-                f"--public-url takes an address such as {example}, not {quoted(self.public_url)}."
-            )
+        check_public_url(self.public_url, "--public-url")
 
     @property
     def prefix(self) -> str:
@@ -36,6 +34,17 @@ class Settings:
     def trusts(self, host: str) -> bool:
         """Any other name may be a foreign site that points itself at this address to read the reports."""
         return is_loopback(host) or host in (self.host.lower(), urlsplit(self.public_url or "").hostname)
+
+
+def check_public_url(url: str | None, setting: str) -> None:
+    if not url:
+        return
+    with suppress(ValueError):  # raised for an impossible port or IPv6 address
+        if _PUBLIC_URL.fullmatch(url) and urlsplit(url).port != 0:
+            return
+    raise UserError(
+        f"{setting} takes an address such as https://wiki.example.org/scorebench, not {quoted(url)}."
+    )
 
 
 def is_loopback(host: str) -> bool:

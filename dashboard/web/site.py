@@ -5,14 +5,17 @@ import logging
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 from flask import Flask, request
 from flask_caching import Cache
 
+import dashboard
 from dashboard.analysis.selection import Selection
 from dashboard.charts.chart import Chart
 from dashboard.charts.views import build_chart
+from dashboard.errors import UserError
 from dashboard.exports.downloads import DOWNLOADS, file_name
 from dashboard.reports.dataset import Dataset
 from dashboard.web.settings import Settings
@@ -83,12 +86,27 @@ def _cache_config(redis_url: str | None) -> dict[str, Any]:
     config: dict[str, Any] = {"CACHE_DEFAULT_TIMEOUT": _KEPT_SECONDS}
     if redis_url is None:
         return config | {"CACHE_TYPE": "SimpleCache", "CACHE_THRESHOLD": _ENTRIES_IN_PROCESS}
-    from redis import Redis
-
-    patience = _REDIS_TIMEOUT_SECONDS
-    client = Redis.from_url(redis_url, socket_timeout=patience, socket_connect_timeout=patience)
     return config | {
         "CACHE_TYPE": "RedisCache",
-        "CACHE_REDIS_HOST": client,
-        "CACHE_KEY_PREFIX": "scorebench:",
+        "CACHE_REDIS_HOST": _redis_client(redis_url),
+        "CACHE_KEY_PREFIX": f"scorebench:{_code_version()}:",
     }
+
+
+def _redis_client(url: str) -> object:
+    try:
+        from redis import Redis
+    except ImportError:
+        raise UserError("SCOREBENCH_REDIS_URL needs the redis package: install the `team` extra.") from None
+    patience = _REDIS_TIMEOUT_SECONDS
+    try:
+        return Redis.from_url(url, socket_timeout=patience, socket_connect_timeout=patience)
+    except ValueError:
+        # The address is not repeated, as it may hold a password.
+        raise UserError("SCOREBENCH_REDIS_URL takes an address such as redis://127.0.0.1:6379/0.") from None
+
+
+def _code_version() -> str:
+    """Redis outlives an upgrade, and two installs from git can differ under one release number."""
+    sources = sorted(Path(dashboard.__file__).parent.rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:10]
