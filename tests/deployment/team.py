@@ -103,7 +103,8 @@ def gunicorn(home: Path, variables: dict[str, str], *, preload: bool = True) -> 
 
 
 @contextmanager
-def nginx(home: Path, port: int, upstream: int) -> Iterator[Service]:
+def nginx(home: Path, port: int, upstream: int, *, lets_in: str | None = None) -> Iterator[Service]:
+    """`lets_in` is a network that needs no password."""
     request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=127.0.0.1 -addext subjectAltName=IP:127.0.0.1"
     _openssl(*request.split(), "-keyout", home / "scorebench.key", "-out", home / "scorebench.crt")
     (home / "scorebench.htpasswd").write_text(f"{USER}:{_openssl('passwd', '-apr1', PASSWORD)}")
@@ -113,7 +114,10 @@ def nginx(home: Path, port: int, upstream: int) -> Iterator[Service]:
         "127.0.0.1:8050": f"127.0.0.1:{upstream}",
         "/etc/nginx": home,
     }
-    server = _swapped(_documented(r"(?s)(?<=```nginx\n).*?(?=```)"), own)
+    server = _swapped(_documented(r"(?s)(?<=```nginx\n)server.*?(?=```)"), own)
+    if lets_in:
+        rules = _swapped(_documented(r"(?s)^satisfy.*?(?=```)"), {"192.0.2.0/24": lets_in})
+        server = _swapped(server, {"proxy_pass": f"{rules}proxy_pass"})
     scratch = [f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")]
     # With no master process it keeps the test's user, who alone may read the test's folder.
     main = "daemon off; master_process off; pid nginx.pid; error_log stderr; events {}"

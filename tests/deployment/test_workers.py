@@ -107,6 +107,12 @@ def test_nginx_compresses(team, route):
     assert len(gzip.decompress(answer.body)) > len(answer.body)
 
 
+def test_a_reader_outside_the_network_that_is_let_in_still_logs_in(team, tmp_path):
+    with services.nginx(tmp_path, services.free_port(), team.gunicorn.port, lets_in="127.0.0.2") as nginx:
+        assert nginx.get(f"{PREFIX}/healthz").status == 401
+        assert nginx.get(f"{PREFIX}/healthz", **LOGIN).status == 200
+
+
 def test_the_prefix_without_its_slash_leads_to_the_page(team):
     assert team.nginx.get(f"{PREFIX}?view=best").headers["Location"] == f"{team.url}/?view=best"
 
