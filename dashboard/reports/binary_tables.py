@@ -3,11 +3,14 @@
 import io
 import warnings
 import zipfile
+from itertools import islice
 from typing import Any
+from uuid import UUID
 
 import numpy as np
 import pyarrow as pa
 
+from dashboard.reports.arrow import TEXT
 from dashboard.reports.cells import Cells, column_of
 from dashboard.reports.column_names import is_wanted
 from dashboard.reports.delimited import HEADER_SEARCH_ROWS, header_strength, wanted_columns
@@ -15,6 +18,8 @@ from dashboard.reports.fields import MAX_CANDIDATES, MAX_FILE_BYTES
 from dashboard.reports.files import TOO_LARGE, TOO_MANY
 from dashboard.reports.options import ReadOptions
 from dashboard.reports.problems import BadFile, Problem, places_in
+
+_SHEET_ROWS = 2**20
 
 
 def read_parquet(data: bytes, file: str, options: ReadOptions, problems: list[Problem]) -> Cells:
@@ -30,6 +35,7 @@ def read_parquet(data: bytes, file: str, options: ReadOptions, problems: list[Pr
         leaves = [facts.schema.column(i).path for i in range(facts.num_columns)]
         names = list(dict.fromkeys([*source.schema_arrow.names, *leaves]))
         wanted = [name for name in names if is_wanted(name, options)]
+        wanted_columns(source.schema_arrow.names, options)
         parts, size = [], 0
         # A value that repeats is stored once, so only the rows themselves show how far the file expands.
         for part in source.iter_batches(batch_size=2**14, columns=wanted):
@@ -38,26 +44,37 @@ def read_parquet(data: bytes, file: str, options: ReadOptions, problems: list[Pr
             parts.append(part)
         table = pa.Table.from_batches(parts) if parts else source.schema_arrow.empty_table()
         table.validate(full=True)
+        columns = dict(zip(table.column_names, table.columns, strict=True))
+        while any(pa.types.is_struct(kind) and kind.num_fields for kind in table.schema.types):
+            table = table.flatten()
+            columns |= zip(table.column_names, table.columns, strict=True)
+        found = {name: _plain(columns[name].combine_chunks(), name) for name in wanted if name in columns}
     except (pa.ArrowException, OSError, UnicodeError):
         raise BadFile("it is no whole Parquet file") from None
-    columns = dict(zip(table.column_names, table.columns, strict=True))
-    while any(pa.types.is_struct(kind) and kind.num_fields for kind in table.schema.types):
-        table = table.flatten()
-        columns |= zip(table.column_names, table.columns, strict=True)
-    found = {name: _plain(columns[name].combine_chunks()) for name in wanted if name in columns}
     names = [name for name in names if name in found or name not in wanted]
     return Cells(names, found, places_in(file, np.arange(len(table)) + 1, problems, "row"))
 
 
-def _plain(column: pa.Array) -> pa.Array:
-    if pa.types.is_dictionary(column.type):
-        return column.dictionary_decode()
-    if column.type == pa.float32():
+def _plain(column: pa.Array, name: str) -> pa.Array:
+    """As numbers, flags, dates or text, which is all that the other formats have."""
+    kind = column.type
+    if pa.types.is_dictionary(kind):
+        return _plain(column.dictionary_decode(), name)
+    if kind == pa.float32() or pa.types.is_decimal(kind):
         # By way of text, so that 0.1 stays 0.1 and is within a budget of 0.1.
-        return column.cast(pa.string()).cast(pa.float64())
-    if pa.types.is_duration(column.type):
+        return column.cast(TEXT).cast(pa.float64())
+    if pa.types.is_duration(kind):
         return pa.array(column.to_pandas().dt.total_seconds())
-    return column
+    if pa.types.is_primitive(kind):
+        return column
+    try:
+        if pa.types.is_nested(kind) or isinstance(kind, pa.UuidType):
+            with warnings.catch_warnings(action="ignore"):  # of a map's repeated keys, the last holds
+                values = column.to_pylist(maps_as_pydicts="lossy")
+            return column_of([str(own) if isinstance(own, UUID) else own for own in values])
+        return column.cast(TEXT)
+    except (pa.ArrowException, ValueError, OverflowError, TypeError):
+        raise BadFile(f"its values, of type {kind}, cannot be read as text", field=name) from None
 
 
 def read_workbook(data: bytes, file: str, options: ReadOptions, problems: list[Problem]) -> Cells:
@@ -88,7 +105,10 @@ def _first_sheet(data: bytes) -> list[tuple[int, tuple[Any, ...]]]:
             # The size that a sheet states for itself is often wrong.
             sheet.reset_dimensions()
             rows = enumerate(sheet.iter_rows(values_only=True), 1)
-            return [(number, row) for number, row in rows if any(cell is not None for cell in row)]
+            filled = [(n, row) for n, row in islice(rows, _SHEET_ROWS) if row.count(None) < len(row)]
+            if next(rows, None):
+                raise BadFile(f"its first sheet goes past the {_SHEET_ROWS:,} rows that Excel allows")
+            return filled
     except BadFile:
         raise
     except Exception:  # openpyxl lets through whatever its zip and XML layers raise

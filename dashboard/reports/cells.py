@@ -48,6 +48,8 @@ def _text(value: Any) -> str:
         return value.encode(errors="replace").decode()
     if isinstance(value, datetime.date):
         return value.isoformat()
+    if isinstance(value, datetime.timedelta):
+        value = value.total_seconds()
     if isinstance(value, float):
         text = repr(value).removesuffix(".0")
         # A fourth decimal keeps a true number from being read as thousands beside typed text.
@@ -69,7 +71,7 @@ def gather(
     while some := list(islice(remaining, _RECORDS_AT_ONCE)):
         keys = dict.fromkeys(key for shape in dict.fromkeys(map(tuple, some)) for key in shape)
         part = {
-            key: column_of([record.get(key) for record in some])
+            _text(key): column_of([record.get(key) for record in some])
             for key in keys
             if key in also or is_wanted(key, options)
         }
@@ -83,7 +85,7 @@ def gather(
         parts.append((len(some), part))
     wanted = dict.fromkeys(name for _, part in parts for name in part)
     columns = {name: _joined([part.get(name, pa.nulls(size)) for size, part in parts]) for name in wanted}
-    return [_text(name) for name in names], columns
+    return list(dict.fromkeys(map(_text, names))), columns
 
 
 def _at(value: Any, path: str) -> Any:

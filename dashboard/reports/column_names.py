@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from dashboard import formatting
-from dashboard.reports.fields import FIELDS, FINAL, USAGE_FIELDS
+from dashboard.reports.fields import DERIVED_FIELDS, FIELDS, FINAL, USAGE_FIELDS
 from dashboard.reports.options import ReadOptions
 from dashboard.reports.problems import BadFile
 
@@ -69,13 +69,13 @@ def find(own: str, names: Sequence[str]) -> str | None:
 def match_columns(names: Sequence[str], options: ReadOptions) -> dict[str, str]:
     """Field to column. A column that a flag maps is no longer taken by its own name."""
     mapped = {field: name for field, own in options.columns.items() if (name := find(own, names))}
+    if any(plain(name) == EXPORT_MARK for name in names):
+        # An export already has the product's names; flags that move them are for the files beside it.
+        mapped = {field: name for field, name in mapped.items() if name not in (*FIELDS, *DERIVED_FIELDS)}
     free: dict[str, list[str]] = {}
     for name in names:
         if name not in mapped.values():
             free.setdefault(plain(name), []).append(name)
-    if EXPORT_MARK in free:
-        # An export already has the product's names; the flags are for the files beside it.
-        return {field: field for field in FIELDS if field in names} | _by_name(free, {})
     return mapped | _by_name(free, mapped)
 
 
@@ -110,5 +110,6 @@ def cost_hint(names: Sequence[str], matched: dict[str, str]) -> str | None:
     """A column that may hold dollars, but may as well be the objective."""
     if "cost_usd" in matched or any(plain(name) == EXPORT_MARK for name in names):
         return None
-    name = next((n for n in names if "cost" in plain(n).split("_") and n not in matched.values()), None)
+    free = (name for name in names if name not in (*matched.values(), *DERIVED_FIELDS))
+    name = next((name for name in free if "cost" in plain(name).split("_")), None)
     return name and f"If it is the API cost in USD, add --column {shlex.quote(f'cost_usd={name}')}"

@@ -5,12 +5,11 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from dashboard.accounting.costs import Method
 from dashboard.arrays import Bools, Floats, segment_rows
 from dashboard.formatting import quoted
 from dashboard.reports.fields import IDENTITY
 from dashboard.reports.problems import Problem
-
-_COMPARED = ("score", "counts", "working", "usd")
 
 
 def without_copies(
@@ -34,12 +33,26 @@ def without_copies(
     (count, full_count), (start, full_start) = both("count"), both("start")
     shared = np.minimum(count, full_count)
     rows, full_rows = segment_rows(start, shared), segment_rows(full_start, shared)
-    row_differs = np.logical_or.reduce(
-        [_differ(column(name)[rows], column(name)[full_rows]) for name in _COMPARED]
+    # A copy made while the run was going is merely earlier.
+    finished, full_finished = both("finished")
+    is_earlier = ~finished & (count <= full_count)
+    is_behind = is_earlier & ((count < full_count) | full_finished | np.not_equal(*both("is_log")))
+
+    def differ(name: str) -> Bools:
+        return _differ(column(name)[rows], column(name)[full_rows])
+
+    # Since then a candidate may have been judged or struck out, and the final usage has grown.
+    behind = np.repeat(is_behind, shared)
+    is_allocated = (column("method")[rows] == Method.ALLOCATED) | (
+        column("method")[full_rows] == Method.ALLOCATED
+    )
+    row_differs = (
+        differ("working")
+        | (differ("usd") & ~(behind & is_allocated))
+        | (differ("score") & ~(behind & np.isnan(column("score")[rows])))
+        | (differ("counts") & ~behind)
     )
     differs = np.bincount(np.repeat(np.arange(len(copies)), shared)[row_differs], minlength=len(copies)) > 0
-    # A copy made while the run was going is merely earlier.
-    is_earlier = ~copies["finished"].to_numpy() & (count <= full_count)
     final, full_final = both("usd")
     differs |= ~is_earlier & ((count != full_count) | (~np.isnan(final) & _differ(final, full_final)))
 

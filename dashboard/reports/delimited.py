@@ -13,7 +13,8 @@ from dashboard.reports.arrow import TEXT
 from dashboard.reports.cells import Cells, column_of
 from dashboard.reports.column_names import is_wanted
 from dashboard.reports.fields import MAX_CANDIDATES, MAX_LINE_BYTES
-from dashboard.reports.files import LINE_TOO_LONG, TOO_MANY, as_utf8, may_have_long_line
+from dashboard.reports.files import LINE_TOO_LONG, TOO_MANY, as_utf8, may_have_long_line, with_line_feeds
+from dashboard.reports.json_tables import HALF_WRITTEN
 from dashboard.reports.options import ReadOptions
 from dashboard.reports.problems import BadFile, Problem, places_in, report_lines
 
@@ -37,9 +38,7 @@ def wanted_columns(names: Sequence[str], options: ReadOptions) -> dict[str, int]
 
 
 def read_delimited(data: bytes, file: str, options: ReadOptions, problems: list[Problem]) -> Cells:
-    data = as_utf8(data)
-    if b"\n" not in data[:MAX_LINE_BYTES]:
-        data = data.replace(b"\r", b"\n")
+    data = with_line_feeds(as_utf8(data))
     if data.count(b"\n") > MAX_CANDIDATES + HEADER_SEARCH_ROWS:
         raise BadFile(TOO_MANY)
     separator, names, header_line, body = _find_header(data, options)
@@ -146,6 +145,7 @@ def _read_row_by_row(
     lines = ["\n" if index in bad else line.decode(errors="replace") for index, line in enumerate(raw)]
     kept: list[int] = []
     short: list[int] = []
+    long: list[int] = []
     pads_rows = False
 
     def whole_rows() -> Iterator[list[str]]:
@@ -153,10 +153,14 @@ def _read_row_by_row(
         for index, row in _rows(lines, separator, bad):
             if not any(map(str.strip, row)):
                 continue
-            half_written = len(row) < width and not lines[index].endswith(("\n", "\r"))
-            if any(map(str.strip, row[width:])) or half_written or len(row) < min(width, max(2, width / 2)):
+            if len(row) < width and not lines[index].endswith(("\n", "\r")):
+                bad[index] = HALF_WRITTEN
+                continue
+            if any(map(str.strip, row[width:])) or len(row) < min(width, max(2, width / 2)):
                 bad[index] = f"it has {len(row)} cells where the header has {width}"
                 continue
+            if len(row) > width:
+                long.append(index)
             if len(row) < width:
                 short.append(index)
             elif not row[width - 1]:
@@ -170,12 +174,15 @@ def _read_row_by_row(
         for part, index in zip(parts, wanted.values(), strict=True):
             part.append(column_of([row[index] for row in some]))
     report_lines(file, {above + index + 1: cause for index, cause in sorted(bad.items())}, problems)
+
+    def report(indices: list[int], cause: str, action: str) -> None:
+        places = places_in(file, [above + index + 1 for index in indices], problems)
+        places.report(np.arange(len(indices)), "", cause, action)
+
     # Some programs leave out a row's last empty cells. Where others are written out, a short row is suspect.
     if pads_rows or len(short) == 1:
-        places_in(file, [above + index + 1 for index in short], problems).report(
-            np.arange(len(short)),
-            "",
-            "it has fewer cells than the header",
-            "The last cells were read as empty",
-        )
+        report(short, "it has fewer cells than the header", "The last cells were read as empty")
+    # Some end every row with a separator. In a few rows, it is an unquoted comma that shifted the cells.
+    if len(long) < len(kept):
+        report(long, "it has more cells than the header", "The empty cells at its end were left out")
     return [pa.concat_arrays(part) for part in parts], kept

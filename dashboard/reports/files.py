@@ -86,7 +86,7 @@ def _ending(name: str) -> str:
 
 
 def _printable(name: str) -> str:
-    return name.encode(errors="replace").decode()
+    return name.encode(errors="backslashreplace").decode()
 
 
 def _distinct_names(roots: Sequence[Path]) -> list[str]:
@@ -130,6 +130,11 @@ def as_utf8(data: bytes) -> bytes:
     if match is None:
         raise BadFile("it is no text in UTF-8, UTF-16 or Windows-1252")
     return str(match).lstrip("\ufeff").encode()
+
+
+def with_line_feeds(data: bytes) -> bytes:
+    """Some Mac programs end each line with a carriage return alone."""
+    return data if b"\n" in data else data.replace(b"\r", b"\n")
 
 
 def may_have_long_line(data: bytes) -> bool:

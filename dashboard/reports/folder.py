@@ -107,7 +107,7 @@ class Folder:
         flags = dict.fromkeys(self._options.keep, "--keep")
         flags |= {name: f"--column {field}" for field, name in self._options.columns.items()}
         return [
-            Problem(flag, 0, "", f"no table has a column {quoted(name)}", "The flag had no effect")
+            Problem(flag, 0, "", f"no table has a column {quoted(name)} to take", "The flag had no effect")
             for name, flag in flags.items()
             if name not in found
         ]

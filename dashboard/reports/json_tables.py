@@ -24,6 +24,24 @@ _HOSTED_NAMES = {
 }
 
 
+class _Unread(msgspec.Struct, gc=False):
+    pass
+
+
+class _Outline(msgspec.Struct, gc=False):
+    arms: list["_Outline"] = []
+    points: list[_Unread] = []
+
+
+def _count_records(data: bytes) -> int:
+    """Without holding their values, which take many times the file's size. 0 for another shape."""
+    try:
+        outline = msgspec.json.decode(data, type=list[_Unread] | _Outline)
+    except (msgspec.MsgspecError, RecursionError, UnicodeError):
+        return 0
+    return len(outline) if isinstance(outline, list) else sum(len(arm.points) for arm in outline.arms)
+
+
 def parse_json(data: bytes) -> Any:
     """Raises ValueError with the cause."""
     try:
@@ -86,6 +104,8 @@ def read_json_lines(data: bytes, file: str, options: ReadOptions, problems: list
 
 
 def read_json(data: bytes, file: str, options: ReadOptions, problems: list[Problem]) -> Cells:
+    if data.count(b"{") > MAX_CANDIDATES and _count_records(data) > MAX_CANDIDATES:
+        raise BadFile(TOO_MANY)
     try:
         document = parse_json(data)
     except ValueError as error:
@@ -116,7 +136,7 @@ def _points(payload: dict[str, Any]) -> list[Any]:
     for arm in arms:
         shared = {name: value for name, value in arm.items() if name != "points"}
         for point in arm["points"]:
-            if isinstance(point, dict) and EXPORT_MARK not in point:
+            if isinstance(point, dict) and not (EXPORT_MARK in point and "strategy" in point):
                 point = (
                     shared
                     | {ours: point[name] for name, ours in _HOSTED_NAMES.items() if name in point}

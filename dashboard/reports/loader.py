@@ -9,7 +9,7 @@ from dashboard.reports.batch import Batch, empty_batch, joined
 from dashboard.reports.binary_tables import read_parquet, read_workbook
 from dashboard.reports.cells import Cells
 from dashboard.reports.delimited import read_delimited
-from dashboard.reports.files import ENDINGS, ReportFile, as_utf8, read_bytes
+from dashboard.reports.files import ENDINGS, ReportFile, as_utf8, read_bytes, with_line_feeds
 from dashboard.reports.json_tables import read_json, read_json_lines
 from dashboard.reports.log_events import Log, as_log, read_events
 from dashboard.reports.options import ReadOptions
@@ -88,6 +88,10 @@ def _read_file(file: ReportFile, options: ReadOptions) -> Batch | Log:
     if reader in (read_json, read_json_lines):
         # UTF-8 is left as it is, so that a line cut in mid-character cannot change how the rest is read.
         data = data if json.detect_encoding(data) == "utf-8" else as_utf8(data)
-        if log := as_log(file.label, data):
+        data = with_line_feeds(data)
+        # Such files get either ending, so the first character says which one this is.
+        if data[:64].lstrip().startswith(b"[") and data[-64:].rstrip().endswith(b"]"):
+            reader = read_json
+        elif log := as_log(file.label, data):
             return log
     return read_table(reader(data, file.label, options, []), options)

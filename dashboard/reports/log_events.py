@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -20,6 +21,7 @@ from dashboard.reports.json_tables import HALF_WRITTEN, check_format, json_lines
 from dashboard.reports.options import ReadOptions
 from dashboard.reports.problems import BadFile, Places, Problem, report_lines
 
+_HEADER_SEARCH_LINES = 10
 _EVENT_KEYS = ("type", "reason", "at", "format")
 _ARROW_TYPES = {Kind.TEXT: TEXT, Kind.TIME: TEXT, Kind.OBJECT: pa.struct([])}
 _SCHEMA = pa.schema(
@@ -55,11 +57,13 @@ class Events:
 
 def as_log(file: str, data: bytes) -> Log | None:
     """None for JSON Lines that are no run log."""
-    head = b"".join(io.BytesIO(data).readlines(512)) if len(data) > 512 else data
+    head = b"".join(islice(io.BytesIO(data), _HEADER_SEARCH_LINES))
     for line, record in json_lines(head, {}):
-        if record.get("type") == "run":
+        if record.get("type") == "run" and "score" not in record:
             check_format(record.get("format"))
-            if len(data) > 20 * MAX_CANDIDATES and data.count(b'"candidate"') > MAX_CANDIDATES:
+            if len(data) > 2 * MAX_CANDIDATES and (
+                data.count(b'"candidate"') > MAX_CANDIDATES or data.count(b"\n") > 2 * MAX_CANDIDATES
+            ):
                 raise BadFile(TOO_MANY)
             return Log(file, data, record)
         if record.get("type") == "candidate" and "run_id" not in record:

@@ -1,6 +1,6 @@
 """Numbers as people type them: decimal commas, thousands separators, a dollar sign."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 from dashboard.arrays import Bools
 from dashboard.reports.arrow import mask, without
 
-_EXPONENT = r"(?:e[+-]?\d+)?"
-_GROUPED = r"(?:[1-9]\d{{0,2}}(?:{0}\d{{3}})+|[1-9]\d?(?:{0}\d\d)+{0}\d{{3}}|\d*)"
+_GROUPED = r"(?:[1-9]\d{{0,2}}(?:{0}\d{{3}})+|[1-9]\d?(?:{0}\d\d)+{0}\d{{3}})"
 _WITH_MARK = {
-    ".": rf"^[+-]?(?:{_GROUPED.format(',')}(?:\.\d*)?{_EXPONENT}|nan|inf|infinity)$",
-    ",": rf"^[+-]?(?:{_GROUPED.format('[.]')}(?:,\d*)?{_EXPONENT}|nan|inf|infinity)$",
+    mark: rf"^[+-]?(?:{_GROUPED.format(f'[{other}]')}(?:[{mark}]\d*)?|\d*(?:[{mark}]\d*)?(?:e[+-]?\d+)?"
+    "|nan|inf|infinity)$"
+    for mark, other in (".,", ",.")
 }
 _HAS_DIGITS = r"^[+-]?(?:[.,]?\d|nan|inf)"
 _EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
@@ -52,11 +52,10 @@ class TypedNumbers:
         """The values that read either way and hold this separator."""
         return self.either_way & mask(pc.match_substring(self.text, separator))
 
-    def whole_number_mark(self) -> str | None:
-        """The decimal mark implied if these are counts: `1.234` of them is no fraction."""
-        fractional = ~mask(pc.ends_with(self.text, "000"))
-        implied = {mark for mark, other in (".,", ",.") if (self.has(other) & fractional).any()}
-        return only(implied)
+    def plainest_mark(self, *, is_count: bool) -> str | None:
+        """The mark that gives `1,234` its likelier reading: thousands in a count, decimals in anything else."""
+        separator = only(own for own in ".," if self.has(own).any())
+        return {".": ",", ",": "."}[separator] if separator and is_count else separator
 
     def values(self, mark: str) -> pa.Array:
         """Null where a value is no number. `mark` decides the values that read either way."""
@@ -66,6 +65,43 @@ class TypedNumbers:
             commas = pc.replace_substring(pc.replace_substring(self.text, ".", ""), ",", ".")
             text = pc.if_else(by_comma, commas, text)
         return without(text, ~(self.fits["."] | self.fits[","])).cast(pa.float64())
+
+
+def may_group_with_points(column: pa.Array) -> bool:
+    """Whether text holds a value such as `120.000`, which a plain cast would take for 120."""
+    return bool(
+        pc.any(pc.match_substring(column, ".")).as_py()
+        and pc.any(pc.match_substring_regex(column, _EITHER_WAY)).as_py()
+    )
+
+
+def decimal_marks(
+    columns: Mapping[str, TypedNumbers], counts: Collection[str], flag: str | None, usual: str | None
+) -> dict[str, str | None]:
+    """Each column's decimal mark; None where values read either way and nothing settles which."""
+    in_file = set[str]().union(*(numbers.shown_marks for numbers in columns.values()))
+    marks: dict[str, str | None] = {}
+    # Counts come first, since their thousands separator can settle the other columns.
+    for field in sorted(columns, key=lambda field: field not in counts):
+        numbers, shown = columns[field], only(in_file)
+        plainest = numbers.plainest_mark(is_count=field in counts)
+        if not numbers.either_way.any():
+            mark: str | None = "."
+        elif own := only(numbers.shown_marks):
+            mark = own
+        elif flag:
+            # The flag is for every file read, and must not spoil one that is clear in itself.
+            mark = shown if shown and shown == plainest else flag
+        elif field in counts:
+            # 812.333 can be a mean of counts, except where a point is not the usual mark.
+            is_safe = shown == plainest if in_file else plainest == "." or usual is None
+            mark = plainest if is_safe else None
+        else:
+            mark = shown if in_file else usual if usual == plainest else None
+        marks[field] = mark
+        if field in counts and mark and numbers.either_way.any():
+            in_file.add(mark)
+    return marks
 
 
 def only(marks: Iterable[str]) -> str | None:

@@ -25,7 +25,7 @@ _TYPES = ("run", "candidate", "status", "usage", "finish", "resume")
 
 def read_logs(events: Events, options: ReadOptions) -> Batch:
     places = events.places
-    codes, types = encoded(as_text(events.columns["type"]))
+    codes, types = encoded(events.columns["type"])
     kind = np.array([_TYPES.index(t) if t in _TYPES else -1 for t in types.to_pylist()])[codes]
     rows = {name: np.flatnonzero(kind == index) for index, name in enumerate(_TYPES)}
     places.report(

@@ -10,11 +10,12 @@ import pyarrow.compute as pc
 from dashboard.accounting.prices import PriceTable
 from dashboard.arrays import segment_rows
 from dashboard.formatting import quoted
-from dashboard.reports.amounts import check_falls, summed
+from dashboard.reports.amounts import check_falls
 from dashboard.reports.arrow import TEXT, encoded, floats, given, mask, with_column
 from dashboard.reports.batch import Batch
 from dashboard.reports.fields import FINAL, SCORED
 from dashboard.reports.pricing import priced, report_faults
+from dashboard.reports.sums import summed
 
 COST_COLUMNS = ("working", "usd", "method", "estimated", "fault")
 

@@ -1,6 +1,8 @@
 """A table's cells, one candidate a row, into runs and candidates."""
 
+import re
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +10,7 @@ import pyarrow.compute as pc
 
 from dashboard.arrays import Bools, Ints
 from dashboard.formatting import quoted
-from dashboard.reports import column_names
+from dashboard.reports import column_names, doubts
 from dashboard.reports.arrow import TEXT, encoded, map_distinct, mask, without
 from dashboard.reports.batch import Batch, run_table, with_defaults
 from dashboard.reports.cells import Cells
@@ -20,9 +22,12 @@ from dashboard.reports.options import ReadOptions
 from dashboard.reports.problems import Level, Places, Problem
 from dashboard.reports.spreadsheet_text import restored
 from dashboard.reports.values import as_text, read_fields
-from dashboard.reports.words import BLANK_WORDS, FLAG_WORDS
+from dashboard.reports.words import BLANK_WORDS, FLAG_WORDS, STATUS_WORDS
 
+K = TypeVar("K")
 _SUMMARY_WORDS = ("total", "totals", "grand_total", "sum", "subtotal", "average", "mean", "median")
+_EXIT_CODE = re.compile(r"exit|code|status|return|err|fail|^rc$")
+_INCLUSIVE_INPUT = re.compile(r"(?!.*(?:cached|fresh)).*prompt_tokens")
 
 
 def read_table(cells: Cells, options: ReadOptions) -> Batch:
@@ -37,23 +42,38 @@ def read_table(cells: Cells, options: ReadOptions) -> Batch:
 
     raw = _raw_fields(cells, matched, is_export)
     kept = kept_columns(cells.columns, options)
+    others = doubts.passed_over(cells.columns, matched, options)
     is_candidate = _any_given([column for field, column in raw.items() if field in CANDIDATE_FIELDS])
     is_data = _data_rows(raw, matched, is_candidate, cells)
     if not is_data.all():
-        raw, kept = ({name: column.filter(is_data) for name, column in part.items()} for part in (raw, kept))
+        raw, kept, others = (_filtered(raw, is_data), _filtered(kept, is_data), _filtered(others, is_data))
         places, is_candidate = places.take(np.flatnonzero(is_data)), is_candidate[is_data]
 
-    fields = read_fields(raw, places, options.decimal, cells.usual_decimal)
-    if plain(matched.get("input_tokens", "")).endswith("prompt_tokens"):
+    # An export writes points, whatever the flag says of the files beside it.
+    decimal = None if is_export and cells.usual_decimal else options.decimal
+    fields = read_fields(raw, places, decimal, cells.usual_decimal)
+    if _INCLUSIVE_INPUT.fullmatch(plain(matched.get("input_tokens", ""))):
         fields = _with_inclusive_input(fields, places)
-    _report_blank_identity(fields, places, options)
+    if not is_export:
+        doubts.refuse_objects_as_names(fields, matched)
+        doubts.report_blank_identity(fields, places, options)
     fields = with_defaults(with_kept(fields, kept), places, options)
-    batch = _into_runs(fields, places, is_candidate, "cumulative" if is_export else options.amounts)
+    run = _run_of_rows(fields)
+    doubts.report_passed_over(others, raw, matched, run, places)
+    batch = _into_runs(fields, run, places, is_candidate, "cumulative" if is_export else options.amounts)
 
     if not mask(batch.runs["finished"]).all():
         batch.problems[:] = [problem for problem in batch.problems if problem.cause != HALF_WRITTEN]
-    found = [own for own in options.named_columns if column_names.find(own, cells.names)]
-    return replace(batch, found_columns=frozenset((file, own) for own in found))
+    used = [
+        own
+        for field, own in options.columns.items()
+        if field in matched and matched[field] == column_names.find(own, cells.names)
+    ]
+    return replace(batch, found_columns=frozenset((file, own) for own in (*used, *kept)))
+
+
+def _filtered(columns: dict[K, pa.Array], rows: Bools) -> dict[K, pa.Array]:
+    return {name: column.filter(rows) for name, column in columns.items()}
 
 
 def _raw_fields(cells: Cells, matched: dict[str, str], is_export: bool) -> dict[str, pa.Array]:
@@ -62,7 +82,8 @@ def _raw_fields(cells: Cells, matched: dict[str, str], is_export: bool) -> dict[
         if column.type == TEXT and column.null_count < len(column):
             undo = is_export and cells.from_spreadsheet and FIELDS[field] is Kind.TEXT
             raw[field] = as_text(restored(column) if undo else column)
-    if "status" not in raw:
+    if "status" not in raw or raw["status"].null_count == len(raw["status"]):
+        raw.pop("status", None)
         free = [
             c
             for name, c in cells.columns.items()
@@ -74,8 +95,8 @@ def _raw_fields(cells: Cells, matched: dict[str, str], is_export: bool) -> dict[
             raw["status"] = pc.if_else(
                 mask(pc.not_equal(earlier, SCORED)), earlier, pc.coalesce(verdict, earlier)
             )
-    elif plain(matched["status"]) != "status" and (verdict := _verdict(raw["status"])) is not None:
-        raw["status"] = verdict if "exit" not in plain(matched["status"]) else raw["status"]
+    elif not _EXIT_CODE.search(plain(matched["status"])) and (verdict := _verdict(raw["status"])) is not None:
+        raw["status"] = verdict
     return raw
 
 
@@ -83,7 +104,7 @@ def _verdict(column: pa.Array) -> pa.Array | None:
     """A true/false column as statuses; None for any other, such as a number of tests passed."""
     text = as_text(column)
     seen = {word.lower() for word in text.unique().drop_null().to_pylist()} - {*BLANK_WORDS, "nan"}
-    if not (seen <= FLAG_WORDS.keys() or seen & {"true", "false"}):
+    if not (seen <= FLAG_WORDS.keys() or seen & STATUS_WORDS.keys()):
         return None
     statuses = {word: SCORED if flag else "failed" for word, flag in FLAG_WORDS.items()}
     return map_distinct(text, lambda word: statuses.get(word.lower(), word) if word.lower() in seen else None)
@@ -137,24 +158,19 @@ def _with_inclusive_input(fields: dict[str, pa.Array], places: Places) -> dict[s
     return fields
 
 
-def _report_blank_identity(fields: dict[str, pa.Array], places: Places, options: ReadOptions) -> None:
-    """Merged cells leave such blanks, and the rows would part from their run without a word."""
-    for field in ("exercise", "run_id"):
-        if field in fields and fields[field].null_count and field not in options.settings:
-            blank = np.flatnonzero(mask(fields[field].is_null()))
-            places.report(
-                blank, field, "it is empty here but given in other rows", "The row forms another run"
-            )
-
-
-def _into_runs(
-    fields: dict[str, pa.Array], places: Places, is_candidate: Bools, amounts: str | None
-) -> Batch:
-    run = np.zeros(len(is_candidate), dtype=np.int64)
+def _run_of_rows(fields: dict[str, pa.Array]) -> Ints:
+    """Runs are numbered as they first appear."""
+    run = np.zeros(len(fields["run_id"]), dtype=np.int64)
     for name in IDENTITY:
         codes, values = encoded(fields[name])
         if len(values) > 1:
             run = encoded(pa.array(run * len(values) + codes))[0].astype(np.int64)
+    return run
+
+
+def _into_runs(
+    fields: dict[str, pa.Array], run: Ints, places: Places, is_candidate: Bools, amounts: str | None
+) -> Batch:
     size = int(run.max(initial=-1)) + 1
 
     def last_row(rows: Ints) -> Ints:

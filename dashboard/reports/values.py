@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
@@ -14,9 +14,8 @@ from dashboard.arrays import Bools
 from dashboard.formatting import quoted
 from dashboard.reports import words
 from dashboard.reports.arrow import TEXT, map_distinct, mask, nullable, without
-from dashboard.reports.cells import column_of
 from dashboard.reports.fields import FIELDS, FINAL, STATUSES, USAGE_FIELDS, Kind
-from dashboard.reports.numbers import TypedNumbers, only
+from dashboard.reports.numbers import TypedNumbers, decimal_marks, may_group_with_points
 from dashboard.reports.problems import BadFile, Places
 from dashboard.reports.times import AmbiguousDate, seconds_of
 
@@ -32,11 +31,15 @@ _EXPECTED = {
     Kind.TEXT: "min or max",
     Kind.OBJECT: "a JSON object of the documented shape",
 }
-_Count = Annotated[float, msgspec.Meta(ge=0, le=MAX_COUNT, multiple_of=1)]
+_MAX_META_DEPTH = 32
+_Count = (
+    Annotated[int, msgspec.Meta(ge=0, le=MAX_COUNT)]
+    | Annotated[float, msgspec.Meta(ge=0, le=MAX_COUNT, multiple_of=1)]
+)
 _Counters = msgspec.defstruct(
     "Counters", [(name, _Count | None, None) for name in COUNTERS], omit_defaults=True
 )
-_BY_MODEL = msgspec.json.Decoder(dict[str, _Counters])  # type: ignore[valid-type]
+_BY_MODEL = msgspec.json.Decoder(dict[str, _Counters | None])  # type: ignore[valid-type]
 
 
 def read_fields(
@@ -79,9 +82,7 @@ def _report(places: Places, rows: Bools, field: str, column: pa.Array, fault: st
 
 def as_text(column: pa.Array) -> pa.Array:
     """Trimmed text, with null for an empty cell."""
-    if pa.types.is_nested(column.type):
-        column = column_of(column.to_pylist(maps_as_pydicts="lossy"))
-    elif pa.types.is_floating(column.type):
+    if pa.types.is_floating(column.type):
         column = without(column, pc.is_nan(column))
     text = pc.utf8_trim_whitespace(column.cast(TEXT))
     empty = pc.equal(pc.binary_length(text), 0)
@@ -107,33 +108,18 @@ def _tidy(column: pa.Array, kind: Kind) -> pa.Array:
 def _read_numbers(
     columns: Mapping[str, pa.Array], places: Places, decimal: str | None, usual: str | None
 ) -> dict[str, pa.Array]:
-    if (decimal or usual) == ".":
+    counts = [field for field, c in columns.items() if FIELDS[field] is Kind.COUNT and c.type == TEXT]
+    if (decimal or usual) == "." and not any(may_group_with_points(columns[field]) for field in counts):
         try:
-            plain = {
-                field: _in_range(column.cast(pa.float64()), FIELDS[field])
-                for field, column in columns.items()
-            }
-            if all(plain[field].null_count == column.null_count for field, column in columns.items()):
-                return plain
+            return {field: _in_range(c.cast(pa.float64()), FIELDS[field]) for field, c in columns.items()}
         except pa.ArrowInvalid:
             pass
 
     typed = {field: TypedNumbers.of(column) for field, column in columns.items() if column.type == TEXT}
-    shown = {
-        field: numbers.shown_marks or set((FIELDS[field] is Kind.COUNT and numbers.whole_number_mark()) or "")
-        for field, numbers in typed.items()
-    }
-    in_file = set().union(*shown.values())
     values = dict(columns)
-    for field, numbers in typed.items():
-        is_count = FIELDS[field] is Kind.COUNT
-        mark = decimal or only(shown[field] or in_file)
-        # Nobody writes a count with three decimals and a comma, and a point is a point where that is usual.
-        if not mark and not numbers.has(".").any() and is_count:
-            mark = "."
-        if not mark and not numbers.has(",").any() and "," not in shown[field]:
-            mark = usual
-        if not mark and numbers.either_way.any():
+    for field, mark in decimal_marks(typed, counts, decimal, usual).items():
+        numbers = typed[field]
+        if not mark:
             row = int(numbers.either_way.argmax())
             raise BadFile(
                 f"{quoted(columns[field][row].as_py())} can be read with a decimal mark or a thousands "
@@ -141,7 +127,7 @@ def _read_numbers(
                 line=int(places.line[row]),
                 field=field,
             )
-        values[field] = numbers.values(mark or ".")
+        values[field] = numbers.values(mark)
     return {field: _in_range(column, FIELDS[field]) for field, column in values.items()}
 
 
@@ -191,7 +177,9 @@ def _incomplete_sentence(text: str) -> str | None:
 def _by_model(text: str) -> str | None:
     """Counters alone: anything else in there may be private."""
     try:
-        return msgspec.json.encode(_BY_MODEL.decode(text)).decode()
+        # Parquet gives every row every model, with null for those that it did not use.
+        used = {model: own for model, own in _BY_MODEL.decode(text).items() if own is not None}
+        return msgspec.json.encode(used).decode()
     except (msgspec.MsgspecError, RecursionError):
         return None
 
@@ -199,7 +187,19 @@ def _by_model(text: str) -> str | None:
 def _meta(text: str) -> str | None:
     try:
         meta = json.loads(text)
+        if not isinstance(meta, dict) or (len(text) > 2 * _MAX_META_DEPTH and _is_too_deep(meta)):
+            return None
         # Written again, since Python's NaN is no JSON to any other reader.
-        return msgspec.json.encode(meta).decode() if isinstance(meta, dict) else None
+        return msgspec.json.encode(meta).decode()
     except (ValueError, RecursionError):
         return None
+
+
+def _is_too_deep(meta: dict[str, Any]) -> bool:
+    """What parses here could still overflow the deeper stack of a page or an export."""
+    level: list[Any] = [meta]
+    for _ in range(_MAX_META_DEPTH):
+        inner = (own.values() if isinstance(own, dict) else own for own in level)
+        if not (level := [value for values in inner for value in values if isinstance(value, dict | list)]):
+            return False
+    return True
