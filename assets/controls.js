@@ -1,32 +1,83 @@
 // Keeps the controls and the link in step. The server says what each control shows.
-let shown = { props: {}, defaults: {}, clears: {} };
-const applied = {};
+let shown = {};
+const shownInEntries = {};
 
-const controlId = (parameter) => ({ parameter });
-const asList = (value) => [value ?? []].flat().filter((item) => item !== "").map(String);
+const controlsOf = (tag) => document.querySelectorAll(`${tag}[data-parameter]`);
 
-function showControls(state) {
-  shown = state;
-  for (const [parameter, props] of Object.entries(state.props ?? {})) {
-    if (!document.getElementById(JSON.stringify(controlId(parameter)))) continue;
-    const before = (applied[parameter] ??= {});
-    const changed = Object.entries(props).filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(before[name]));
-    Object.assign(before, props);
-    if (changed.length) setProps(controlId(parameter), Object.fromEntries(changed));
+function changesFor(parameter, value) {
+  const usual = shown.defaults[parameter];
+  const cleared = (shown.clears[parameter] ?? []).map((name) => [name, ""]);
+  // A switch that is on by default needs a 0 to be off.
+  const own = value === usual ? "" : usual === "1" && !value ? "0" : value;
+  return { ...Object.fromEntries(cleared), [parameter]: own };
+}
+
+function showButtons(values) {
+  for (const button of controlsOf("button")) {
+    const { parameter } = button.dataset;
+    if (!(parameter in values)) continue;
+    button.setAttribute(button.role === "switch" ? "aria-checked" : "aria-pressed", values[parameter] === button.value);
+    button.hidden = shown.options[parameter]?.every(([value]) => value !== button.value) ?? false;
   }
 }
 
-callbacks.read = () => {
-  const changes = {};
-  for (const { id, value } of window.dash_clientside.callback_context.inputs_list[0]) {
-    const before = applied[id.parameter];
-    if (!before || String(asList(value)) === String(asList(before.value))) continue;
-    before.value = value;
-    const usual = shown.defaults[id.parameter];
-    const values = asList(value);
-    for (const name of shown.clears[id.parameter] ?? []) changes[name] ??= [];
-    // A switch that is on by default needs a 0 to be off.
-    changes[id.parameter] = values[0] === usual ? [] : usual === "1" && !values.length ? "0" : values;
+function pressControl(button) {
+  if (!shown.values || button.ariaPressed === "true") return;
+  const value = button.ariaChecked === "true" ? "" : button.value;
+  showButtons({ [button.dataset.parameter]: value });
+  changeLink(changesFor(button.dataset.parameter, value));
+}
+
+// Only what differs is touched, so that new data never closes an open menu or interrupts typing.
+function showFields() {
+  for (const menu of controlsOf("select")) showMenu(menu, menu.dataset.parameter);
+  for (const [parameter, value] of Object.entries(shown.values)) {
+    if (!document.getElementById(JSON.stringify({ parameter }))) continue;
+    const before = shownInEntries[parameter] ?? { value: "" };
+    const now = (shownInEntries[parameter] = { value, placeholder: shown.placeholders[parameter] });
+    const changed = Object.entries(now).filter(([name, own]) => own !== before[name]);
+    if (changed.length) setProps({ parameter }, Object.fromEntries(changed));
   }
-  changeLink(changes);
+}
+
+function showMenu(menu, parameter) {
+  const options = shown.options[parameter];
+  const value = shown.values[parameter];
+  const content = JSON.stringify([options, Array.isArray(value) && value]);
+  if (menu.shownContent !== content) {
+    menu.shownContent = content;
+    menu.replaceChildren();
+    for (const [own, label] of options) menu.add(new Option(label, own));
+    menu.disabled = options.length === 1 && !options[0][0];
+    if (Array.isArray(value)) {
+      const chips = value.map((chosen) => chip(menu, chosen, value.filter((other) => other !== chosen)));
+      document.querySelector(`[data-chips="${parameter}"]`).replaceChildren(...chips);
+    }
+  }
+  menu.value = Array.isArray(value) ? "" : value;
+}
+
+function chip(menu, chosen, others) {
+  const button = Object.assign(document.createElement("button"), { textContent: chosen, ariaLabel: `Remove ${chosen}` });
+  button.addEventListener("click", () => {
+    menu.focus();
+    changeLink(changesFor(menu.dataset.parameter, others));
+  });
+  return button;
+}
+
+document.addEventListener("change", ({ target }) => {
+  const { parameter } = target.dataset;
+  if (!parameter) return;
+  const chosen = shown.values[parameter];
+  changeLink(changesFor(parameter, Array.isArray(chosen) ? [...new Set([...chosen, target.value])] : target.value));
+});
+
+callbacks.read = () => {
+  for (const { id, value } of window.dash_clientside.callback_context.inputs_list[0]) {
+    const before = shownInEntries[id.parameter];
+    if (!before || (value ?? "") === before.value) continue;
+    before.value = value ?? "";
+    changeLink(changesFor(id.parameter, before.value));
+  }
 };

@@ -10,6 +10,7 @@ callbacks.show = (state) => {
   shown = state;
   document.title = `${state.title} · ScoreBench`;
   document.body.dataset.view = state.view;
+  if (state.values) showButtons(state.values);
   const finish = () => {
     if (shown !== state) return;
     document.body.classList.remove("busy");
@@ -17,7 +18,7 @@ callbacks.show = (state) => {
     // The chart is what people wait for, so the rest follows its paint.
     afterPaint(() => {
       if (shown !== state) return;
-      showControls(state);
+      if (state.values) showFields();
       for (const [id, children] of Object.entries(state.texts ?? {})) setProps(id, { children });
       announce("table-link");
     });
@@ -64,20 +65,21 @@ function restoreFocus() {
 document.addEventListener("click", ({ target }) => {
   focusKey = null;
   for (const popover of document.querySelectorAll(".popover[open]")) {
-    if (target.isConnected && !popover.contains(target) && !target.closest(".dash-dropdown-content")) popover.open = false;
+    if (target.isConnected && !popover.contains(target)) popover.open = false;
   }
   if (target instanceof HTMLDialogElement) return target.close();
   const button = target.closest("button");
   if (!button) return;
   if (button.id === "theme") changeLink({ theme: currentVisit().dark ? "light" : "dark" });
+  else if ("parameter" in button.dataset) pressControl(button);
   else if ("change" in button.dataset) followAction(button);
   else if ("open" in button.dataset) document.getElementById(button.dataset.open).showModal();
   else if ("close" in button.dataset) button.closest("dialog").close();
   else if ("copy" in button.dataset) copySnippet(button);
 });
 
-document.addEventListener("keydown", ({ key, target }) => {
-  if (key !== "Escape" || document.querySelector("dialog[open]") || target.closest(".dash-dropdown-content")) return;
+document.addEventListener("keydown", ({ key }) => {
+  if (key !== "Escape" || document.querySelector("dialog[open]")) return;
   const popover = document.querySelector(".popover[open]");
   if (popover) {
     popover.open = false;

@@ -1,6 +1,10 @@
-"""Controls that each stand for one link parameter. assets/controls.js keeps the two in step."""
+"""Controls that each stand for one link parameter. assets/controls.js keeps the two in step.
 
-from collections.abc import Iterable, Mapping
+Menus, segments and switches are the browser's own elements. Dash's nest inputs inside ARIA options and take no
+label, so they fail an accessibility check, and they are slow to mount.
+"""
+
+from collections.abc import Mapping
 from typing import Any
 
 from dash import ALL, Input, dcc, html
@@ -8,7 +12,8 @@ from dash.development.base_component import Component
 
 from dashboard.analysis.axes import AXES
 from dashboard.analysis.selection import Selection
-from dashboard.analysis.view import FILTERS, GROUP_FIELDS, PARAMETERS, View, written
+from dashboard.analysis.view import FILTERS, GROUP_FIELDS, PARAMETERS, VIEWS, View, written
+from dashboard.formatting import shortened
 from dashboard.web.elements import attributes
 from dashboard.web.page import Page, script
 
@@ -35,111 +40,96 @@ _SWITCHES = {
 }
 
 
-def _options(labels: Mapping[str, str]) -> Any:
-    return [{"value": value, "label": label} for value, label in labels.items()]
+AXIS_LABELS = {key: spend.label for key, spend in AXES.items()}
 
 
-def _id(parameter: str) -> dict[str, str]:
-    return {"parameter": parameter}
-
-
-def _field(label: str, control: Component, parameter: str) -> Component:
+def _field(parameter: str, label: str, control: Component) -> Component:
     return html.Label([html.Span(label, className="label"), control], className=f"field field-{parameter}")
 
 
 def segments(parameter: str, label: str, labels: Mapping[str, str]) -> Component:
-    choices = dcc.RadioItems(_options(labels), id=_id(parameter), className="segments", inline=True)
-    return html.Div(choices, className=f"field-{parameter}", role="group", **attributes(aria_label=label))
-
-
-def menu(
-    parameter: str, label: str, placeholder: str = "", labels: Mapping[str, str] | None = None
-) -> Component:
-    control = dcc.Dropdown(
-        _options(labels or {}),
-        id=_id(parameter),
-        multi=parameter in FILTERS,
-        clearable=bool(placeholder),
-        placeholder=placeholder,
-        searchable=labels is None,
-        maxHeight=360,
+    choices = [
+        html.Button(text, value=value, **attributes(data_parameter=parameter, aria_pressed="false"))
+        for value, text in labels.items()
+    ]
+    return html.Div(
+        choices, className=f"segments field-{parameter}", role="group", **attributes(aria_label=label)
     )
-    return _field(label, control, parameter)
+
+
+def menu(parameter: str, label: str) -> Component:
+    return _field(parameter, label, html.Select(**attributes(data_parameter=parameter, aria_label=label)))
 
 
 def entry(parameter: str, label: str, placeholder: str = "Automatic") -> Component:
     control = dcc.Input(
-        id=_id(parameter), type="text", debounce=True, placeholder=placeholder, autoComplete="off"
+        id={"parameter": parameter}, type="text", debounce=True, placeholder=placeholder, autoComplete="off"
     )
-    return _field(label, control, parameter)
+    return _field(parameter, label, control)
 
 
 def switch(parameter: str, label: str) -> Component:
-    return dcc.Checklist(_options({_SWITCHES[parameter]: label}), [], id=_id(parameter), className="switch")
-
-
-def exercise_menu() -> Component:
-    return menu("exercise", "Exercise")
-
-
-def axis_labels(keys: Iterable[str] = AXES) -> dict[str, str]:
-    return {key: AXES[key].label for key in keys}
+    state = attributes(data_parameter=parameter, aria_checked="false")
+    return html.Button(
+        label, value=_SWITCHES[parameter], className=f"switch field-{parameter}", role="switch", **state
+    )
 
 
 def filter_controls() -> list[Component]:
     return [
-        *(menu(parameter, parameter.title(), "All") for parameter in FILTERS),
-        menu(
-            "group",
-            "Group by",
-            "Strategy, model and effort",
-            {field: field.title() for field in GROUP_FIELDS},
+        *(
+            html.Div([menu(name, name.title()), html.Div(className="chips", **attributes(data_chips=name))])
+            for name in FILTERS
         ),
+        menu("group", "Group by"),
         switch("estimates", "Hide runs with estimated costs"),
         switch("reported", "Ignore reported costs"),
     ]
 
 
 def comparison_controls() -> list[Component]:
-    return [
-        entry("budget", "Budget"),
-        entry("target", "Target score", "None"),
-        menu("baseline", "Baseline", "None"),
-    ]
+    return [entry("budget", "Budget"), entry("target", "Target score", "None"), menu("baseline", "Baseline")]
 
 
 def connect_controls(page: Page) -> None:
     page.clientside_callback(script("read"), Input({"parameter": ALL}, "value"), prevent_initial_call=True)
 
 
-def control_state(selection: Selection, placeholders: Mapping[str, str]) -> dict[str, Any]:
-    """The props that show this view in the controls, and how their changes are written into the link."""
-    view, dataset = selection.view, selection.dataset
-    props: dict[str, dict[str, Any]] = {}
-    for name in PARAMETERS:
-        value = getattr(view, name)
-        if name in _SWITCHES:
-            props[name] = {"value": [_SWITCHES[name]] if value else []}
-        else:
-            props[name] = {"value": list(value) if name in FILTERS else written(value)}
-    for name in FILTERS:
-        props[name]["options"] = selection.choices(name)
-    for name, text in placeholders.items():
-        props[name]["placeholder"] = text
-    names = selection.groups.names
-    offered = [key for key in AXES if key in selection.offered_axes or key == selection.spend.key]
-    props["x"] = {"value": selection.spend.key, "options": _options(axis_labels(offered))}
-    props["group"]["value"] = view.group
-    props["baseline"] = {
-        "value": None if selection.baseline is None else names[selection.baseline],
-        "options": names,
+def control_state(selection: Selection, placeholders: Mapping[str, str] | None = None) -> dict[str, Any]:
+    """What each control shows for this view, and how its changes are written into the link."""
+    view, exercises, names = selection.view, selection.dataset.exercises, selection.groups.names
+    values: dict[str, Any] = {
+        name: written(getattr(view, name)) for name in PARAMETERS if name not in FILTERS
     }
-    props["exercise"] = {
-        "value": selection.exercise,
-        "options": dataset.exercises,
-        "disabled": selection.exercise is None,
-        "placeholder": "All exercises" if dataset.exercises else "None yet",
+    values |= {name: on if getattr(view, name) else "" for name, on in _SWITCHES.items()}
+    values |= {name: list(getattr(view, name)) for name in FILTERS}
+    values |= {
+        "exercise": selection.exercise or "",
+        "x": selection.spend.key,
+        "baseline": "" if selection.baseline is None else names[selection.baseline],
+        "theme": view.theme or "light",
+    }
+    options = {
+        name: {"": "Add…" if values[name] else "All"} | _named(selection.choices(name)) for name in FILTERS
+    } | {
+        "exercise": _named(exercises) if selection.exercise else {"": "All exercises"},
+        "view": VIEWS,
+        "x": {
+            key: label for key, label in AXIS_LABELS.items() if key in (*selection.offered_axes, values["x"])
+        },
+        "group": {"": "Strategy, model and effort"} | {field: field.title() for field in GROUP_FIELDS},
+        "baseline": {"": "None"} | _named(names),
+        "theme": {"light": "Light", "dark": "Dark"},
     }
     defaults = {name: written(usual) for name in PARAMETERS if (usual := getattr(View(), name))}
-    defaults |= {"x": selection.offered_axes[0], "exercise": next(iter(dataset.exercises), "")}
-    return {"props": props, "defaults": defaults, "clears": _CLEARS}
+    return {
+        "values": values,
+        "options": {name: list(labels.items()) for name, labels in options.items()},
+        "placeholders": {"budget": f"Automatic, in {selection.spend.unit}", **(placeholders or {})},
+        "defaults": defaults | {"x": selection.offered_axes[0], "exercise": next(iter(exercises), "")},
+        "clears": _CLEARS,
+    }
+
+
+def _named(names: list[str]) -> dict[str, str]:
+    return {name: shortened(name, 120) for name in names}

@@ -60,7 +60,7 @@ def add_dashboard(server: Flask, site: Site) -> None:
         ]
         hints = [f"In {hint.file}, {hint.cause}. {hint.action}." for hint in dataset.hints[:1]]
         filters = sum(bool(getattr(view, name)) for name in (*FILTERS, "group", "estimates", "reported"))
-        shown = controls.control_state(selection, {"budget": f"Automatic, in {selection.spend.unit}"}) | {
+        shown = controls.control_state(selection) | {
             "version": dataset.version,
             "drawing": visit["at"],
             "title": page_title(selection, chart.title),
@@ -99,9 +99,9 @@ def _layout() -> list[Component]:
         className="popover",
     )
     toolbar = [
-        controls.exercise_menu(),
+        controls.menu("exercise", "Exercise"),
         controls.segments("view", "View", VIEWS),
-        controls.segments("x", "Horizontal axis", controls.axis_labels()),
+        controls.segments("x", "Horizontal axis", controls.AXIS_LABELS),
         filters,
     ]
     tools = [

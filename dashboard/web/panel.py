@@ -41,7 +41,7 @@ def connect_panel(page: Page, site: Site) -> None:
                 _head("Candidate", "", []),
                 html.P("The link names a candidate that the reports do not have."),
             ]
-        return _content(dataset, row, view.prefer_table)
+        return candidate_details(dataset, row, view.prefer_table)
 
 
 def _head(title: str, about: str, steps: list[Component]) -> Component:
@@ -52,7 +52,7 @@ def _head(title: str, about: str, steps: list[Component]) -> Component:
     )
 
 
-def _content(dataset: Dataset, row: int, prefer_table: bool) -> list[Component]:
+def candidate_details(dataset: Dataset, row: int, prefer_table: bool) -> list[Component]:
     run_row = int(dataset.run_of(np.array([row]))[0])
     candidate, run, rows = dataset.candidate(row), dataset.run(run_row), dataset.rows_of(run_row)
     derived = dataset.derivation(row, prefer_table)

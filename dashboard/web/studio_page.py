@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 from flask import Flask
 
 from dashboard.analysis.selection import Selection
-from dashboard.analysis.view import SIZES, VIEWS, written
+from dashboard.analysis.view import SIZES, written
 from dashboard.errors import UserError
 from dashboard.web import controls
 from dashboard.web.elements import attributes, notices
@@ -59,15 +59,13 @@ def add_studio(server: Flask, site: Site) -> None:
         placeholders = {
             "title": chart.title,
             "subtitle": chart.subtitle,
-            "budget": f"Automatic, in {selection.spend.unit}",
         }
         placeholders |= {name: written(getattr(size, name)) for name in ("width", "height", "text")}
-        shown: dict[str, Any] = controls.control_state(selection, placeholders) | {
+        shown = controls.control_state(selection, placeholders) | {
             "version": selection.dataset.version,
             "title": f"Export {page_title(selection, chart.title)}",
             "view": selection.view.view,
         }
-        shown["props"]["theme"]["value"] = selection.view.theme or "light"
         return picture, _downloads(site, selection, query), notices(sentences), shown
 
 
@@ -78,9 +76,9 @@ def _layout() -> list[Component]:
     settings = [
         section(
             "Chart",
-            controls.exercise_menu(),
-            controls.menu("view", "View", labels=VIEWS),
-            controls.menu("x", "Horizontal axis", labels=controls.axis_labels()),
+            controls.menu("exercise", "Exercise"),
+            controls.menu("view", "View"),
+            controls.menu("x", "Horizontal axis"),
             *controls.comparison_controls(),
             controls.entry("title", "Title"),
             controls.entry("subtitle", "Subtitle"),
@@ -91,7 +89,7 @@ def _layout() -> list[Component]:
             controls.entry("width", "Width (px)"),
             controls.entry("height", "Height (px)"),
             controls.entry("text", "Text size (pt)"),
-            controls.menu("theme", "Theme", labels={"light": "Light", "dark": "Dark"}),
+            controls.menu("theme", "Theme"),
             controls.switch("legend", "Legend"),
             controls.switch("labels", "Point labels"),
         ),

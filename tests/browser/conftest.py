@@ -16,8 +16,8 @@ def browser():
 
 
 @pytest.fixture
-def page(browser):
-    """Fails the test on a script error, or on a request to another host."""
+def page(browser, serve):
+    """Fails the test on a script error, or on a request to another host. It closes before `serve` stops."""
     context = browser.new_context(viewport={"width": 1440, "height": 900})
     tab, faults = context.new_page(), []
     local = ("http://127.0.0.1", "http://localhost", "file:", "data:", "blob:")

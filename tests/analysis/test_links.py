@@ -1,0 +1,111 @@
+from urllib.parse import urlencode
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dashboard.analysis.selection import Selection
+from dashboard.analysis.view import PARAMETERS, View, parse_link
+from dashboard.errors import UserError
+from tests.invented import dataset_of, run
+
+values = (
+    st.text()
+    | st.floats().map(repr)
+    | st.sampled_from(["1", "0", "best", "min", "hide", "paper", "1e+22", "400"])
+)
+links = st.text() | st.lists(st.tuples(st.sampled_from(list(PARAMETERS)), values)).map(urlencode)
+
+
+@given(links)
+def test_any_link_parses_and_what_is_written_reads_back(link):
+    view, _ = parse_link(link)
+    assert parse_link(view.query()) == (view, [])
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "view=best&model=a/b?",
+        "?view=best&model=a%2Fb%3F",
+        " https://example.org/bench/embed?view=best&amp;model=a%2Fb%3F&utm_source=chat#top ",
+    ],
+)
+def test_a_pasted_url_or_a_bare_query(link):
+    assert parse_link(link) == (View(view="best", model=("a/b?",)), [])
+
+
+def test_defaults_are_not_written():
+    assert parse_link("view=progress&logx=0&legend=1&page=1")[0].query() == ""
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"), [("$2.50", 2.5), ("40k", 40_000), ("1.5M", 1.5e6), ("1,000,000", 1e6)]
+)
+def test_budgets_as_people_type_them(typed, value):
+    assert parse_link(urlencode({"budget": typed}))[0].budget == value
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "budget=-1",
+        "budget=nan",
+        "budget=1,500",
+        "budget=5m",
+        "target=1e999",
+        "view=pie",
+        "width=8001",
+        "buget=5",
+        "xmin=2&xmax=1",
+    ],
+)
+def test_a_bad_value_keeps_the_default_and_is_told(link):
+    view, faults = parse_link(link)
+    assert view == View()
+    assert len(faults) == 1
+
+
+@pytest.mark.parametrize(
+    "link", ["exercise=gone", "strategy=gone", "strategy=a&strategy=gone", "baseline=gone"]
+)
+def test_what_the_data_lacks_is_an_error_away_from_a_page(link):
+    selection = Selection(dataset_of(run("a", (1, 1))), link)
+    assert len(selection.runs) == 1
+    with pytest.raises(UserError, match="gone"):
+        selection.checked()
+
+
+def test_groups_are_named_by_the_parts_that_differ():
+    def names(*runs, link=""):
+        return Selection(dataset_of(*runs), link).groups.names
+
+    assert names(run("a", model="m"), run("b", model="m")) == ["a", "b"]
+    assert names(run("a", model="M 1"), run("b", model="M 2")) == ["a · M 1", "b · M 2"]
+    assert names(run(None, model="m"), run(None, model="n")) == ["m", "n"]
+    assert names(run("a"), run("a", effort="high")) == ["no effort", "high"]
+    assert names(run("a", model="m"), run("b", model="m"), run("b", model="n"), link="group=model") == [
+        "m",
+        "n",
+    ]
+
+
+def test_links_and_colours_outlive_new_runs_and_filters():
+    runs = [run("b", (1, 1), (2, 3), model="m"), run("c", (1, 2), model="m")]
+    reference = dataset_of(*runs).reference(1)
+    grown = dataset_of(*runs, run("a", (1, 9), model="n"))
+    assert grown.candidate(grown.find(reference))["score"] == 3
+    everything = Selection(grown, "baseline=c").checked()
+    assert everything.groups.names[everything.baseline] == "c · m"
+    assert Selection(grown, "strategy=c").groups.colours == [everything.groups.colours[everything.baseline]]
+
+
+def test_the_page_opens_on_the_first_axis_that_the_data_has():
+    selection = Selection(dataset_of(run("a", {"score": 1, "total_tokens": 5}, model="unknown")), "")
+    assert selection.offered_axes == ["tokens", "candidates"]
+    assert selection.pinned(None).query() == "exercise=e&x=tokens"
+
+
+def test_a_stated_direction_is_not_reversed_by_the_link():
+    assert Selection(dataset_of(run("a", direction="min")), "direction=max").sign == -1
+    assert Selection(dataset_of(run("a")), "direction=min").sign == -1
