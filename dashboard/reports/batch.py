@@ -23,8 +23,8 @@ UNNAMED_STRATEGY = "unnamed"
 class Batch:
     """A field that no row has may be missing from a table.
 
-    Beside their fields, runs have `file`, `unit`, `line`, `count` (of candidates), `is_log` and `amounts`
-    (null where the file does not say), and candidates have `line` and `history`.
+    Beside their fields, runs have `file`, `unit`, `line`, `count` (of candidates), `is_log`, `is_export`
+    and `amounts` (null where the file does not say), and candidates have `line` and `history`.
     """
 
     runs: pa.Table
@@ -94,7 +94,13 @@ def with_defaults(fields: dict[str, pa.Array], places: Places, options: ReadOpti
 
 
 def run_table(
-    fields: dict[str, pa.Array], places: Places, counts: Ints, *, is_log: bool, amounts: str | None
+    fields: dict[str, pa.Array],
+    places: Places,
+    counts: Ints,
+    *,
+    is_log: bool,
+    amounts: str | None,
+    is_export: bool = False,
 ) -> pa.Table:
     return pa.table(
         fields
@@ -104,6 +110,7 @@ def run_table(
             "line": places.line.astype(np.int32),
             "count": counts.astype(np.int64),
             "is_log": np.full(len(counts), is_log),
+            "is_export": np.full(len(counts), is_export),
             "amounts": pa.repeat(pa.scalar(amounts, TEXT), len(counts)),
         }
     )

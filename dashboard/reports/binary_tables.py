@@ -9,6 +9,7 @@ from uuid import UUID
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from dashboard.reports.arrow import TEXT
 from dashboard.reports.cells import Cells, column_of
@@ -30,29 +31,37 @@ def read_parquet(data: bytes, file: str, options: ReadOptions, problems: list[Pr
         facts = source.metadata
         if facts.num_rows > MAX_CANDIDATES:
             raise BadFile(TOO_MANY)
-        if sum(facts.row_group(i).total_byte_size for i in range(facts.num_row_groups)) > MAX_FILE_BYTES:
+        groups = [facts.row_group(i) for i in range(facts.num_row_groups)]
+        if sum(group.total_byte_size for group in groups) > MAX_FILE_BYTES:
             raise BadFile(f"{TOO_LARGE} when expanded")
+        wanted_columns(source.schema_arrow.names, options)
         leaves = [facts.schema.column(i).path for i in range(facts.num_columns)]
         names = list(dict.fromkeys([*source.schema_arrow.names, *leaves]))
         wanted = [name for name in names if is_wanted(name, options)]
-        wanted_columns(source.schema_arrow.names, options)
-        parts, size = [], 0
-        # A value that repeats is stored once, so only the rows themselves show how far the file expands.
-        for part in source.iter_batches(batch_size=2**14, columns=wanted):
-            if (size := size + part.nbytes) > MAX_FILE_BYTES:
-                raise BadFile(f"{TOO_LARGE} when expanded")
-            parts.append(part)
-        table = pa.Table.from_batches(parts) if parts else source.schema_arrow.empty_table()
+        # A value that repeats is stored once. It stays so until it is known how far the file expands.
+        chunks = (g.column(i) for g in groups for i, name in enumerate(leaves) if name in wanted)
+        coded = set(wanted) - {c.path_in_schema for c in chunks if not c.has_dictionary_page}
+        table = pyarrow.parquet.ParquetFile(pa.BufferReader(data), read_dictionary=coded & set(leaves)).read(
+            wanted
+        )
         table.validate(full=True)
         columns = dict(zip(table.column_names, table.columns, strict=True))
         while any(pa.types.is_struct(kind) and kind.num_fields for kind in table.schema.types):
             table = table.flatten()
             columns |= zip(table.column_names, table.columns, strict=True)
+        if sum(_expanded_size(part) for column in table.columns for part in column.chunks) > MAX_FILE_BYTES:
+            raise BadFile(f"{TOO_LARGE} when expanded")
         found = {name: _plain(columns[name].combine_chunks(), name) for name in wanted if name in columns}
     except (pa.ArrowException, OSError, UnicodeError):
         raise BadFile("it is no whole Parquet file") from None
     names = [name for name in names if name in found or name not in wanted]
     return Cells(names, found, places_in(file, np.arange(len(table)) + 1, problems, "row"))
+
+
+def _expanded_size(column: pa.Array) -> int:
+    if not pa.types.is_dictionary(column.type) or pa.types.is_primitive(column.type.value_type):
+        return column.nbytes
+    return pc.sum(pc.binary_length(column.dictionary).take(column.indices), min_count=0).as_py()
 
 
 def _plain(column: pa.Array, name: str) -> pa.Array:
@@ -65,6 +74,9 @@ def _plain(column: pa.Array, name: str) -> pa.Array:
         return column.cast(TEXT).cast(pa.float64())
     if pa.types.is_duration(kind):
         return pa.array(column.to_pandas().dt.total_seconds())
+    if pa.types.is_timestamp(kind):
+        # Moments are stored in UTC, so the zone, which may be unknown here, says nothing more.
+        return column.cast(pa.timestamp(kind.unit))
     if pa.types.is_primitive(kind):
         return column
     try:

@@ -15,13 +15,16 @@ from dashboard.reports.problems import Problem
 def without_copies(
     runs: pd.DataFrame, column: Callable[[str], np.ndarray], problems: list[Problem]
 ) -> pd.DataFrame:
-    """Keep a run's log over its tables, and then its longest copy. `column` gives a column of the candidates."""
+    """Keep a run's log over its tables, then its longest copy, then a source over its export.
+
+    `column` gives a column of the candidates.
+    """
     identity = list(IDENTITY)
     repeated = runs[runs.duplicated(identity, keep=False)]
     if repeated.empty:
         return runs
     ranked = repeated.sort_values(
-        ["is_log", "count", "finished", "file"], ascending=[False, False, False, True]
+        ["is_log", "count", "finished", "is_export", "file"], ascending=[False, False, False, True, True]
     )
     is_copy = ranked.duplicated(identity).to_numpy()
     first = ranked.assign(label=ranked.index).groupby(identity, sort=False)["label"].transform("first")

@@ -186,7 +186,15 @@ def _record(table: pa.Table, row: int) -> dict[str, Any]:
 def _run_frame(whole: Batch) -> pd.DataFrame:
     present = whole.runs.schema.names
     runs = whole.runs.select(
-        [*(n for n in _TEXT_COLUMNS if n in present), "line", "count", "finished", "is_log", "usd"]
+        [
+            *(n for n in _TEXT_COLUMNS if n in present),
+            "line",
+            "count",
+            "finished",
+            "is_log",
+            "is_export",
+            "usd",
+        ]
     )
     frame = runs.to_pandas(use_threads=False)
     texts = {name: frame[name].fillna("") if name in present else "" for name in _TEXT_COLUMNS}

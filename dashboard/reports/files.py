@@ -1,6 +1,7 @@
 """Finding report files, and getting their bytes within the limits."""
 
 import gzip
+import math
 import os
 import zlib
 from collections.abc import Iterator, Sequence
@@ -123,10 +124,12 @@ def read_bytes(file: ReportFile) -> bytes:
 def as_utf8(data: bytes) -> bytes:
     if data.isascii() and b"\0" not in data[:4]:
         return data
-    # Left to choose among all encodings, charset-normalizer misreads short Western text.
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=9
-    ).best()
+    # Left to choose among all encodings, charset-normalizer misreads short Western text,
+    # and its own ranking puts Windows-1252 above valid UTF-8 that holds rare characters.
+    matches = charset_normalizer.from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf, preemptive_behaviour=False
+    )
+    match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
     if match is None:
         raise BadFile("it is no text in UTF-8, UTF-16 or Windows-1252")
     return str(match).lstrip("\ufeff").encode()

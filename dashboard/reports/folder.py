@@ -91,9 +91,13 @@ class Folder:
         with ThreadPoolExecutor(2) as pool:
             batches = pool.map(lambda group: load_group(group, self._options, self._prices), groups)
             for index, (group, batch) in enumerate(zip(groups, batches, strict=True)):
-                if (room := room - len(batch.candidates)) < 0:
+                if len(batch.candidates) > room:
                     pool.shutdown(cancel_futures=True)
-                    return loaded, [file for left in groups[index:] for file in left]
+                    over = _past_the_limit(batch, room)
+                    loaded.append(({f.label: f for f in group if f.label not in over}, batch.without(over)))
+                    later = [file for left in groups[index + 1 :] for file in left]
+                    return loaded, [file for file in group if file.label in over] + later
+                room -= len(batch.candidates)
                 loaded.append(({file.label: file for file in group}, batch))
                 done += sum(file.size for file in group)
                 if progress:
@@ -111,3 +115,9 @@ class Folder:
             for name, flag in flags.items()
             if name not in found
         ]
+
+
+def _past_the_limit(batch: Batch, room: int) -> set[str]:
+    """The files from the first, by name, whose candidates no longer fit."""
+    sizes = batch.runs.select(["file", "count"]).to_pandas().groupby("file")["count"].sum()
+    return set(sizes.index[sizes.cumsum() > room])

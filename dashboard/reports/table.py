@@ -60,7 +60,7 @@ def read_table(cells: Cells, options: ReadOptions) -> Batch:
     fields = with_defaults(with_kept(fields, kept), places, options)
     run = _run_of_rows(fields)
     doubts.report_passed_over(others, raw, matched, run, places)
-    batch = _into_runs(fields, run, places, is_candidate, "cumulative" if is_export else options.amounts)
+    batch = _into_runs(fields, run, places, is_candidate, options, is_export)
 
     if not mask(batch.runs["finished"]).all():
         batch.problems[:] = [problem for problem in batch.problems if problem.cause != HALF_WRITTEN]
@@ -169,7 +169,12 @@ def _run_of_rows(fields: dict[str, pa.Array]) -> Ints:
 
 
 def _into_runs(
-    fields: dict[str, pa.Array], run: Ints, places: Places, is_candidate: Bools, amounts: str | None
+    fields: dict[str, pa.Array],
+    run: Ints,
+    places: Places,
+    is_candidate: Bools,
+    options: ReadOptions,
+    is_export: bool,
 ) -> Batch:
     size = int(run.max(initial=-1)) + 1
 
@@ -194,5 +199,6 @@ def _into_runs(
     if len(rows) < len(run) or (np.diff(run) < 0).any():
         candidates = candidates.take(rows[np.argsort(run[rows], kind="stable")])
     counts = np.bincount(run[rows], minlength=size)
-    table = run_table(runs, places.take(any_row), counts, is_log=False, amounts=amounts)
+    amounts = "cumulative" if is_export else options.amounts
+    table = run_table(runs, places.take(any_row), counts, is_log=False, amounts=amounts, is_export=is_export)
     return Batch(table, candidates, places.problems)

@@ -24,9 +24,8 @@ class AmbiguousDate(Exception):
 def seconds_of(column: pa.Array) -> Floats:
     """NaN where a value is absent or no date. A time with no zone is UTC."""
     if pa.types.is_temporal(column.type):
-        micros = column.cast(pa.timestamp("us", getattr(column.type, "tz", None)), safe=False).cast(
-            pa.int64()
-        )
+        zone = getattr(column.type, "tz", None)
+        micros = column.cast(pa.timestamp("us", zone), safe=False).cast(pa.int64())
         seconds = micros.to_numpy(zero_copy_only=False) / 1e6
     elif column.type != TEXT:
         seconds = _from_epoch(column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
@@ -65,7 +64,7 @@ def _from_spellings(texts: list[str]) -> Floats:
                 utc=True,
                 errors="coerce",
             )
-        seconds[rows] = (moments - pd.Timestamp(0, tz="UTC")).total_seconds()
+        seconds[rows] = (moments.as_unit("us") - pd.Timestamp(0, unit="us", tz="UTC")).total_seconds()
     return seconds
 
 

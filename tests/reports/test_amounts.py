@@ -1,0 +1,137 @@
+import pytest
+
+from tests.reports.reading import SONNET, TABLES, load, places, values, write
+
+
+def costs(*amounts, **fields):
+    return [{"score": 1, "cost_usd": amount} | fields for amount in amounts]
+
+
+@pytest.fixture
+def summed(read):
+    def read_summed(*rows, name="t.csv"):
+        return read(name, [{"model": SONNET, "score": 1} | row for row in rows], amounts="per-candidate")
+
+    return read_summed
+
+
+@pytest.mark.parametrize("field", ["cost_usd", "total_tokens"])
+@pytest.mark.parametrize(
+    ("amounts", "falls"),
+    [
+        ([5, 4, 6], 1),
+        ([5, 4, 6, 5, 7, 8, 9, 10, 11, 12, 13], 2),
+        ([5, 4, 6, 5, 7, 8, 9, 10, 11, 12], None),
+        ([5, None, 4, None, 3], None),
+        ([5, 5, 5], 0),
+    ],
+)
+def test_falls_refuse_a_table_at_two_and_over_a_fifth(read, field, amounts, falls):
+    rows = [{"candidate_id": n, "score": 1, field: amount} for n, amount in enumerate(amounts)]
+    dataset = read("t.csv", rows)
+    if falls is None:
+        assert dataset.runs.empty
+        assert ["--amounts" in problem.cause for problem in dataset.problems] == [True]
+    else:
+        assert (values(dataset, field), len(dataset.problems)) == (amounts, falls)
+    assert values(read("t.csv", rows, amounts="cumulative"), field) == amounts
+
+
+def test_steps_skip_disbelieved_zeros_and_stay_within_a_run(read):
+    rows = [row for run in "abc" for row in costs(1, 0, 2, 0, 3, run_id=run, total_tokens=9)]
+    assert read("t.csv", rows).problems == []
+
+
+def test_a_refused_table_costs_only_itself(tmp_path):
+    write(tmp_path / "a.csv", costs(3, 2, 1))
+    write(tmp_path / "b.csv", costs(*range(1, 30)))
+    assert load(tmp_path).runs["file"].tolist() == ["b.csv"]
+
+
+@pytest.mark.parametrize("ending", TABLES)
+def test_sums_follow_each_run_in_submission_order(summed, ending):
+    rows = [("a", 3, 0.2, 30), ("b", 2, 5.0, 7), ("a", 1, 0.1, 10)]
+    dataset = summed(
+        *(
+            {"run_id": r, "submitted_at": f"2026-10-0{d}", "cost_usd": c, "total_tokens": t}
+            for r, d, c, t in rows
+        ),
+        name=f"t.{ending}",
+    )
+    assert values(dataset, "cost_usd", "total_tokens", "working_tokens") == [
+        (0.1, 10, 10),
+        (0.3, 40, 40),
+        (5, 7, 7),
+    ]
+    assert dataset.problems == []
+
+
+def test_rows_of_both_cache_conventions_add_up(summed):
+    same = {"output_tokens": 6000, "cache_creation_tokens": 4000}
+    inclusive = same | {"input_tokens": 1_024_000, "cached_input_tokens": 900_000}
+    disjoint = same | {"input_tokens": 120_000, "cache_read_tokens": 900_000}
+    dataset = summed(inclusive, disjoint, inclusive)
+    assert values(dataset, "working_tokens", "derived_cost_usd", "cost_estimated") == [
+        (130_000, 0.735, False),
+        (260_000, 1.47, False),
+        (390_000, 2.205, False),
+    ]
+    assert dataset.problems == []
+
+
+def test_a_row_without_cache_reads_keeps_the_earlier_ones(summed):
+    own = {"input_tokens": 100, "output_tokens": 10, "cache_creation_tokens": 0}
+    dataset = summed(own | {"cached_input_tokens": 80}, own)
+    assert values(dataset, "working_tokens", "cache_read_tokens", "cost_estimated") == [
+        (30, 80, False),
+        (140, 80, True),
+    ]
+    assert places(dataset) == [("t.csv", 3, "cache_read_tokens")]
+
+
+def test_an_absent_one_hour_counter_is_no_gap(summed):
+    own = {"input_tokens": 0, "output_tokens": 0, "cache_creation_tokens": 1_000_000, "cache_read_tokens": 0}
+    dataset = summed(own | {"cache_creation_1h_tokens": 1_000_000}, own)
+    assert (values(dataset, "derived_cost_usd", "cost_estimated"), dataset.problems) == (
+        [(6, False), (9.75, False)],
+        [],
+    )
+
+
+def test_after_a_bare_total_only_working_tokens_are_known(summed):
+    own = {"input_tokens": 100, "output_tokens": 10, "cache_creation_tokens": 0, "cache_read_tokens": 0}
+    dataset = summed(own, {"total_tokens": 1000}, own)
+    assert values(dataset, "working_tokens", "cost_method") == [
+        (110, "breakdown"),
+        (1110, "aggregate"),
+        (1220, "aggregate"),
+    ]
+
+
+def test_a_gap_is_no_zero_and_marks_what_follows(summed):
+    own = {"input_tokens": 100, "output_tokens": 10, "cache_creation_tokens": 0, "cache_read_tokens": 0}
+    dataset = summed(own, {}, own)
+    assert values(dataset, "working_tokens", "cost_estimated") == [(110, False), (None, False), (220, True)]
+    assert places(dataset) == [("t.csv", 3, "working_tokens")]
+    dataset = summed(*costs(1, None, 2))
+    assert (values(dataset, "cost_usd"), places(dataset)) == ([1, None, 3], [("t.csv", 3, "cost_usd")])
+
+
+def test_impossible_counters_do_not_hide_in_a_sum(summed):
+    own = {"input_tokens": 100, "output_tokens": 10}
+    dataset = summed(own | {"cached_input_tokens": 0}, own | {"cached_input_tokens": 150})
+    assert (values(dataset, "working_tokens"), places(dataset)) == (
+        [110, None],
+        [("t.csv", 3, "cached_input_tokens")],
+    )
+
+
+def test_subscription_zeros_are_not_summed_into_a_cost(summed):
+    dataset = summed(*costs(0, 0, total_tokens=1_000_000))
+    assert (values(dataset, "cost_display"), dataset.problems) == (["~$5.40", "~$10.80"], [])
+
+
+def test_a_row_with_no_split_counts_towards_the_model_of_its_run(summed):
+    own = {"input_tokens": 1_000_000, "output_tokens": 0}
+    dataset = summed(own, {"by_model": {"claude-haiku-4-5": own}}, own)
+    assert (values(dataset, "derived_cost_usd"), dataset.problems) == ([3, 4, 7], [])
