@@ -15,7 +15,7 @@ from dashboard.analysis.medians import (
     steps_in_place,
 )
 from dashboard.analysis.selection import Selection
-from dashboard.analysis.significance import permutation_p, share_of_pairs_won
+from dashboard.analysis.significance import CLEAR_BELOW, permutation_p, share_of_pairs_won
 from dashboard.arrays import Floats, Ints, or_else
 
 
@@ -65,13 +65,20 @@ class Standing:
 
 
 @dataclass(frozen=True)
+class Lead:
+    """The first group against the next one that it does not clearly beat, or else against the second."""
+
+    rival: Standing
+    p: float | None
+    is_clear: bool
+
+
+@dataclass(frozen=True)
 class Comparison:
     budget: Budget
     standings: list[Standing]
     """Best median first."""
-    lead_p: float | None
-    """Between the first two, as is the next."""
-    lead_wins_pairs: bool
+    lead: Lead | None
     lead_change: LeadChange | None
 
 
@@ -169,12 +176,23 @@ def _compare(selection: Selection) -> Comparison:
     standings.sort(key=lambda s: (not s.comparable, -s.median.score * selection.sign if s.median else np.inf))
 
     if len(comparable) < 2:
-        return Comparison(budget, standings, None, False, None)
-    first, second = (standing.group for standing in standings[:2])
+        return Comparison(budget, standings, None, None)
+    first, *rivals = standings[: len(comparable)]
     medians = {group: staircases[0] for group, staircases in group_curves(selection).items()}
-    pair = merit[comparable[first]], merit[comparable[second]]
-    change = lead_change(medians, first, budget.limit)
-    return Comparison(budget, standings, permutation_p(*pair), share_of_pairs_won(*pair) > 0.5, change)
+    lead = _lead(merit[comparable[first.group]], [(own, merit[comparable[own.group]]) for own in rivals])
+    return Comparison(budget, standings, lead, lead_change(medians, first.group, budget.limit))
+
+
+def _lead(merits: Floats, rivals: list[tuple[Standing, Floats]]) -> Lead:
+    leads = []
+    for rival, theirs in rivals:
+        p = permutation_p(merits, theirs)
+        leads.append(
+            Lead(rival, p, p is not None and p < CLEAR_BELOW and share_of_pairs_won(merits, theirs) > 0.5)
+        )
+        if not leads[-1].is_clear:
+            return leads[-1]
+    return leads[0]
 
 
 def _to_target(selection: Selection, runs: Ints, hit: Ints) -> ToTarget:

@@ -8,6 +8,7 @@ import pandas as pd
 from dashboard.analysis.comparison import Budget, choose_budget, comparable_sets, stops
 from dashboard.analysis.medians import LeadChange, Staircase, lead_change, median_place, place_curves
 from dashboard.analysis.selection import Selection
+from dashboard.analysis.significance import CLEAR_BELOW, sign_test_p
 from dashboard.arrays import Bools, Floats, Ints, closes_segment, segment_starts
 
 _RANKED_AT_ONCE = 2_000_000
@@ -35,6 +36,14 @@ class Record:
     ties: int
     losses: int
 
+    @property
+    def p(self) -> float:
+        return sign_test_p(self.wins, self.losses)
+
+    @property
+    def is_clear(self) -> bool:
+        return self.wins > self.losses and self.p < CLEAR_BELOW
+
 
 @dataclass(frozen=True)
 class Ranking:
@@ -61,8 +70,8 @@ class Overview:
     """A row an exercise and a column a ranked group, as are the next two."""
     ranks: Floats
     estimated: Bools
-    lead_record: Record | None
-    """Of the first against the second."""
+    lead: tuple[Ranking, Record] | None
+    """The next group that the first does not clearly beat, or else the second; and the first's record against it."""
     lead_change: LeadChange | None
 
 
@@ -136,11 +145,12 @@ def _at(selection: Selection) -> Overview:
     rankings += [
         Ranking(g, groups.names[g], 0, left_off[g]) for g in range(len(groups)) if g not in grid.groups
     ]
-    lead_record, change = None, None
+    lead, change = None, None
     if len(order) > 1:
-        lead_record = record(*order[:2])
+        leads = [(rankings[place], record(order[0], order[place])) for place in range(1, len(order))]
+        lead = next((own for own in leads if not own[1].is_clear), leads[0])
         change = lead_change(rank_curves(selection), rankings[0].group, budget.limit)
-    return Overview(budget, grid, rankings, reference, median_steps, ranks, estimated, lead_record, change)
+    return Overview(budget, grid, rankings, reference, median_steps, ranks, estimated, lead, change)
 
 
 def rank_curves(selection: Selection) -> dict[int, Staircase]:

@@ -49,61 +49,55 @@ def comparison_verdict(selection: Selection, result: Comparison) -> str:
 
     if first.median is None:
         return f"{at}, no group’s median run has a score yet."
-    if len(standings) == 1:
-        return f"{at}, {first.name} has a median of {median(first)} over {plural(first.runs, 'run')}."
-    second = standings[1]
-    estimated = first.estimated or second.estimated
-    tied = [s.name for s in standings if s.median and s.median.score == first.median.score]
-    if len(tied) > 1:
+    if (lead := result.lead) is None:
+        claim = f"{first.name} has a median of {median(first)} over {plural(first.runs, 'run')}"
+    elif len(tied := [s.name for s in standings if s.median and s.median.score == first.median.score]) > 1:
         claim = f"{listing(tied)} tie for the best median, {median(first)}"
     else:
-        against = f"{median(first)} against {median(second)} for {second.name}"
-        if result.lead_p is None:
+        against = f"{median(first)} against {median(lead.rival)} for {lead.rival.name}"
+        if lead.p is None:
             claim = (
                 f"{first.name} has the best median, {against}, but there are too few runs to call a winner"
             )
-        elif result.lead_p >= CLEAR_BELOW:
-            claim = (
-                f"there is no clear winner: {first.name} has the best median, {against}, "
-                f"but chance could give that gap (p {_equals(result.lead_p, estimated)})"
-            )
-        elif not result.lead_wins_pairs:
-            claim = f"there is no clear winner: {first.name} has the best median, {against}, but loses most run pairs"
+        elif lead.is_clear:
+            claim = f"{first.name} leads with a median of {against}"
         else:
-            claim = f"{first.name} leads with a median of {against} (p {_equals(result.lead_p, estimated)})"
-    if cut_off := sum(standing.cut_off for standing in standings):
-        claim += f", with {plural(cut_off, 'run')} cut off below this budget"
-    any_estimate = any(standing.estimated for standing in standings)
-    return f"{at}, {claim}{_later(selection, result.lead_change, any_estimate)}."
+            claim = f"there is no clear winner: {first.name} has the best median, {against}"
+            claim += ", but the runs do not clearly differ"
+        if lead.p is not None:
+            claim += f" (p {_equals(lead.p, first.estimated or lead.rival.estimated)})"
+    later = _later(selection, result.lead_change, any(standing.estimated for standing in standings))
+    return f"{at}, {claim}{_cut_off(sum(standing.cut_off for standing in standings))}{later}."
 
 
 def overview_verdict(selection: Selection, result: Overview) -> str:
-    ranked = [ranking for ranking in result.rankings if ranking.mean_rank is not None]
-    if not ranked:
-        return (
-            "No exercise was run by every group, so there is nothing to rank."
-            if len(selection.runs)
-            else _NOTHING
-        )
-    first, at = ranked[0], f"At {show_budget(selection, result.budget)}"
+    if not result.grid.groups:
+        can_compare = len(selection.curves.steps.x)
+        return "No exercise was run by every group, so there is nothing to rank." if can_compare else _NOTHING
+    first, at = result.rankings[0], f"At {show_budget(selection, result.budget)}"
     exercises, estimated = plural(first.exercises, "exercise"), bool(result.estimated.any())
-    if result.lead_record is None:
+    if result.lead is None:
         return f"{first.name} is the only group to rank, on {exercises}."
     if (result.median_steps < 0).all():
         return f"{at}, no group’s median run has a score yet."
-    second, record = ranked[1], result.lead_record
-    wins, losses = (approximately(f"{count:,}", estimated) for count in (record.wins, record.losses))
-    split = f"{wins} to {losses}" + (
-        f", with {approximately(plural(record.ties, 'tie'), estimated)}" if record.ties else ""
-    )
-    p = sign_test_p(record.wins, record.losses)
-    if p < CLEAR_BELOW and record.wins > record.losses and first.mean_rank != second.mean_rank:
-        claim = (
-            f"{first.name} leads over {exercises}: it beats {second.name} {split} (p {_equals(p, estimated)})"
-        )
+    rival, record = result.lead
+    split = " to ".join(approximately(f"{count:,}", estimated) for count in (record.wins, record.losses))
+    if record.ties:
+        split += f", with {approximately(plural(record.ties, 'tie'), estimated)}"
+    if first.mean_rank == result.rankings[1].mean_rank:
+        claim = f"{first.name} and {result.rankings[1].name} tie for the best mean rank over {exercises}"
+    elif record.is_clear:
+        claim = f"{first.name} leads over {exercises}: it beats {rival.name} {split} (p {_equals(record.p, estimated)})"
+    elif sign_test_p(first.exercises, 0) >= CLEAR_BELOW:
+        claim = f"{first.name} ranks best over {exercises}, which is too few to call a winner"
     else:
-        claim = f"there is no clear winner: {first.name} and {second.name} rank best and split {exercises} {split}"
-    return f"{at}, {claim}{_later(selection, result.lead_change, estimated)}."
+        claim = f"there is no clear winner: {first.name} ranks best, but splits {exercises} with {rival.name} {split}"
+    cut_off = _cut_off(sum(ranking.cut_off for ranking in result.rankings))
+    return f"{at}, {claim}{cut_off}{_later(selection, result.lead_change, estimated)}."
+
+
+def _cut_off(runs: int) -> str:
+    return f"; {plural(runs, 'run')} {'is' if runs == 1 else 'are'} cut off below this budget" if runs else ""
 
 
 def _equals(p: float, estimated: bool) -> str:

@@ -66,13 +66,19 @@ def test_the_verdict_claims_no_more_than_the_runs_support(a, b, says):
     assert says in result(runs, "budget=1").verdict
 
 
+def test_a_winner_must_beat_every_other_group():
+    scores = {"a": [5, 6, 7, 8], "b": [3, 4, 4, 4], "c": [1, 2, 9, 9]}
+    verdict = result([run(name, (1, score)) for name, own in scores.items() for score in own], "").verdict
+    assert "no clear winner: a has the best median, 6 against 2 for c" in verdict
+
+
 def test_an_even_split_of_exercises_is_no_clear_winner():
     def runs(won, lost):
         outcomes = enumerate([2] * won + [0] * lost)
         return [run(n, (1, s), exercise=f"e{i}") for i, own in outcomes for n, s in (("a", own), ("b", 1))]
 
     assert (
-        "no clear winner: a and b rank best and split 13 exercises 7 to 6"
+        "no clear winner: a ranks best, but splits 13 exercises with b 7 to 6"
         in result(runs(7, 6), "view=overview").verdict
     )
     assert "a leads over 13 exercises: it beats b 12 to 1" in result(runs(12, 1), "view=overview").verdict
