@@ -1,7 +1,4 @@
-"""How fast `harness` is, against a bare import and against ccusage. Needs npm. All data is invented.
-
-python -m tests.benchmarks.harness_speed
-"""
+"""How fast `harness` is, against a bare import and against ccusage. Needs npm. All data is invented."""
 
 import json
 import os
@@ -13,8 +10,12 @@ import sys
 import time
 from pathlib import Path
 
-BENCH = Path(__file__).parents[2] / ".bench" / "harness"
-HARNESS = Path(sys.executable).with_name("harness")
+from tests.benchmarks import workloads
+from tests.benchmarks.measures import heading, ratio_row
+from tests.servers import BIN
+
+BENCH = workloads.BENCH / "harness"
+HARNESS = BIN / "harness"
 CCUSAGE = "ccusage@20.0.24"
 FILES, RESPONSES_A_FILE = 100, 400
 # Both sides run from compiled bytecode, as an installed package does.
@@ -45,15 +46,6 @@ def medians(ours, theirs, rounds):
     return [statistics.median(taken[1:]) for taken in seconds]
 
 
-def report(title, ours, theirs, target, unit="s"):
-    met = ours / theirs <= target
-    print(
-        f"{title}: {ours:.3f} {unit} ÷ {theirs:.3f} {unit} = {ours / theirs:.2f} "
-        f"(target at most {target}) {'met' if met else 'MISSED'}"
-    )
-    return met
-
-
 def time_submit(earlier_candidates):
     folder = BENCH / "submit"
     shutil.rmtree(folder, ignore_errors=True)
@@ -72,7 +64,7 @@ def time_submit(earlier_candidates):
             print(json.dumps(first | {"candidate_id": f"c{number}"}), file=file)
     bare = [sys.executable, "-c", "import numpy, click"]
     seconds = medians(lambda: output(submit, folder), lambda: output(bare), rounds=15)
-    return report(f"submit after {earlier_candidates:,} ÷ importing numpy and click", *seconds, 2)
+    ratio_row(f"`submit` after {earlier_candidates:,} ÷ `import numpy, click`", *seconds, at_most=2)
 
 
 def transcripts(name, text_bytes):
@@ -140,19 +132,17 @@ def time_tokens():
     counted, totals = ours(), theirs()
     assert counted["output_tokens"] == totals["outputTokens"], (counted, totals)
     assert counted["cache_read_tokens"] == totals["cacheReadTokens"], (counted, totals)
-    fast = report(f"tokens on {megabytes:.0f} MB ÷ {CCUSAGE}", *medians(ours, theirs, rounds=7), 1.25)
+    ratio_row(f"`tokens` on {megabytes:.0f} MB ÷ {CCUSAGE}", *medians(ours, theirs, rounds=7), at_most=1.25)
     per_megabyte = 1e6 if sys.platform == "darwin" else 1e3
     peaks = [
         int(output([sys.executable, "-c", PEAK_MEMORY, *tokens, f])) / per_megabyte for f in (large, small)
     ]
-    return report("peak memory ÷ that with a tenth of the text", *peaks, 1.1, "MB") and fast
+    ratio_row("its peak memory ÷ that with a tenth of the text", *peaks, "MB", at_most=1.1)
 
 
-def main():
+def run(browser, options):
     BENCH.mkdir(parents=True, exist_ok=True)
-    results = [time_submit(1), time_submit(1000), time_tokens()]
-    sys.exit(0 if all(results) else 1)
-
-
-if __name__ == "__main__":
-    main()
+    heading("", "measured", "yardstick", "ratio", "target", "")
+    time_submit(1)
+    time_submit(1000)
+    time_tokens()
