@@ -1,0 +1,60 @@
+import re
+from pathlib import Path
+
+import click
+import pytest
+
+from dashboard import cli
+from dashboard.analysis.axes import AXES
+from dashboard.analysis.selection import Selection
+from dashboard.analysis.view import PARAMETERS, SIZES, VIEWS
+from dashboard.exports.comparison import comparison_json
+from dashboard.reports.fields import DERIVED_FIELDS, FIELDS, FINAL
+from dashboard.runner.commands import harness
+from dashboard.web.app import create_app
+from dashboard.web.settings import Settings
+from tests.invented import dataset_of, folder_at, run
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def undocumented(names, page):
+    text = (ROOT / "docs" / page).read_text()
+    code = " ".join(re.findall(r"```.*?```|`[^`]+`", text, re.DOTALL))
+    assert len(names) > 5
+    return [name for name in names if not re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", code)]
+
+
+def words_of(command):
+    words = [name for own in command.params if isinstance(own, click.Option) for name in own.opts]
+    for name, subcommand in getattr(command, "commands", {}).items():
+        words += [name, *words_of(subcommand)]
+    return words
+
+
+@pytest.mark.parametrize(("command", "page"), [(cli.main, "commands.md"), (harness, "harness.md")])
+def test_every_command_and_flag_is_documented(command, page):
+    assert undocumented(words_of(command), page) == []
+
+
+def test_every_parameter_and_route_is_documented(tmp_path):
+    rules = create_app(Settings(folder_at(tmp_path))).url_map.iter_rules()
+    routes = [rule.rule for rule in rules if not rule.rule.startswith(("/_", "/assets"))]
+    assert undocumented([*PARAMETERS, *VIEWS, *AXES, *SIZES, *routes], "links.md") == []
+
+
+def test_every_report_field_is_documented():
+    assert undocumented([*(name.removeprefix(FINAL) for name in FIELDS), *DERIVED_FIELDS], "reports.md") == []
+
+
+@pytest.mark.parametrize("link", ["target=1&baseline=a", "view=overview"])
+def test_every_compared_figure_is_documented(link):
+    written = b"".join(comparison_json(Selection(dataset_of(run("a", (1, 1))), link))).decode()
+    assert undocumented(re.findall(r'"(\w+)":', written), "comparing.md") == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_between_pages_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
