@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from dashboard.formatting import plural
 from dashboard.reports.arrow import TEXT
 from dashboard.reports.cells import Cells, column_of
 from dashboard.reports.column_names import is_wanted
@@ -157,7 +158,7 @@ def _read_row_by_row(
                 bad[index] = HALF_WRITTEN
                 continue
             if any(map(str.strip, row[width:])) or len(row) < min(width, max(2, width / 2)):
-                bad[index] = f"it has {len(row)} cells where the header has {width}"
+                bad[index] = f"it has {plural(len(row), 'cell')} where the header has {width}"
                 continue
             if len(row) > width:
                 long.append(index)

@@ -1,6 +1,7 @@
 """Signs that a table's rows were put into the wrong runs, or that a second column held what one lacks."""
 
 import shlex
+import unicodedata
 from collections.abc import Mapping
 
 import numpy as np
@@ -20,7 +21,7 @@ from dashboard.reports.values import as_text
 def refuse_objects_as_names(fields: Mapping[str, pa.Array], matched: Mapping[str, str]) -> None:
     """A tracker's `model` can be a whole configuration, keys and all."""
     for field in (*IDENTITY, "harness"):
-        if field in fields and pc.any(pc.starts_with(fields[field].unique(), '{"')).as_py():
+        if field in fields and pc.any(pc.starts_with(fields[field], '{"')).as_py():
             flag = shlex.quote(f"{field}={matched[field]}.KEY")
             raise BadFile(f"it holds an object, not a name; choose a part with --column {flag}", field=field)
 
@@ -38,6 +39,21 @@ def report_blank_identity(fields: Mapping[str, pa.Array], places: Places, option
             blank = blank & np.append(False, ~blank[:-1] & ~np.logical_or.reduce(changes))
         cause = "it is empty here but given in other rows"
         places.report(np.flatnonzero(blank), field, cause, "The row forms another run")
+
+
+def report_lookalike_names(fields: Mapping[str, pa.Array], places: Places) -> None:
+    """`VLIW` typed once among `vliw` takes its row to another chart."""
+    for field in fields.keys() & {"exercise", "strategy"}:
+        column = fields[field]
+        distinct = column.unique().drop_null()
+        first: dict[str, str] = {}
+        for name in distinct.to_pylist():
+            other = first.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
+            if other != name:
+                cause = f"{quoted(name)} is spelled almost like {quoted(other)}"
+                places.report(
+                    np.array([pc.index(column, name).as_py()]), field, cause, "They were kept apart"
+                )
 
 
 def passed_over(

@@ -69,10 +69,8 @@ class TypedNumbers:
 
 def may_group_with_points(column: pa.Array) -> bool:
     """Whether text holds a value such as `120.000`, which a plain cast would take for 120."""
-    return bool(
-        pc.any(pc.match_substring(column, ".")).as_py()
-        and pc.any(pc.match_substring_regex(column, _EITHER_WAY)).as_py()
-    )
+    has_point = b"." in bytes(column.buffers()[2] or b"")  # far quicker than asking of each value
+    return has_point and bool(pc.any(pc.match_substring_regex(column, _EITHER_WAY)).as_py())
 
 
 def decimal_marks(

@@ -57,6 +57,7 @@ def read_table(cells: Cells, options: ReadOptions) -> Batch:
     if not is_export:
         doubts.refuse_objects_as_names(fields, matched)
         doubts.report_blank_identity(fields, places, options)
+        doubts.report_lookalike_names(fields, places)
     fields = with_defaults(with_kept(fields, kept), places, options)
     run = _run_of_rows(fields)
     doubts.report_passed_over(others, raw, matched, run, places)

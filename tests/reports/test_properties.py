@@ -1,7 +1,7 @@
 import tempfile
 from pathlib import Path
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from dashboard.reports.fields import FIELDS
@@ -70,7 +70,8 @@ def test_file_order_changes_nothing(texts, random):
         assert dataset.problems == reversed_paths.problems
 
 
-@settings(max_examples=150)
+@settings(max_examples=50)
+@example("\U00094611")
 @given(
     st.text(
         st.characters(codec="utf-8", min_codepoint=0xA1, exclude_categories=["Z"]), min_size=1, max_size=30

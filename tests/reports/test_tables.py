@@ -257,6 +257,8 @@ def test_priced_points_take_the_strategy_of_their_arm(read):
         ("run_id,score\na,1\n,2\n", "run_id"),
         ("run_id,strategy,score\na,s,1\na,,2\n", "strategy"),
         ("run_id,strategy,model,score\na,s,m,1\na,s,,2\n", "model"),
+        ("exercise,score\nvliw,1\nVLIW.,2\n", "exercise"),
+        ("strategy,score\ncaf\u00e9,1\ncafe\u0301,2\n", "strategy"),
         ("run,seed,score\nbase,0,1\nbase,1,2\n", "run_id"),
         ("benchmark,task_id,score\nb,t1,1\nb,t2,2\n", "exercise"),
         ("input_tokens,prompt_tokens,score\n5,,1\n,9,2\n", "input_tokens"),
