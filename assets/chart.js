@@ -1,18 +1,40 @@
-// Pointing at the chart. The server turns a zoom or a dragged line into link parameters.
+// Drawing the chart, and pointing at it. The server turns a zoom or a dragged line into link parameters.
 let pinnedSeries = null;
+let latestFigure = null;
 
-const plot = () => document.querySelector("#graph .js-plotly-plot");
+const plotlyLoaded = new Promise((done) => {
+  if (window.Plotly) done();
+  else document.getElementById("plotly")?.addEventListener("load", done);
+});
 
-callbacks.open = (click) => {
-  const candidate = click?.points[0]?.customdata;
-  if (typeof candidate === "string") changeLink({ candidate });
-  // Otherwise a second click on the same point would be no change.
-  if (click) setProps("graph", { clickData: null });
-};
+async function drawChart(figure) {
+  latestFigure = figure;
+  await plotlyLoaded;
+  if (figure !== latestFigure) return;
+  const graph = document.getElementById("graph");
+  const isFirst = !graph.data;
+  await Plotly.react(graph, figure.data, { ...figure.layout, ...sizeOf(graph) }, figure.config);
+  if (isFirst) followPointer(graph);
+  decorateChart();
+}
 
-callbacks.gesture = (moved) => {
-  if (Object.keys(moved ?? {}).some((key) => /range\[|^shapes\[/.test(key))) setProps("gesture", { data: moved });
-};
+const sizeOf = (graph) => ({ width: Math.max(graph.clientWidth, 100), height: Math.max(graph.clientHeight, 100) });
+
+function followPointer(graph) {
+  graph.on("plotly_afterplot", decorateChart);
+  graph.on("plotly_doubleclick", () => changeLink({ xmin: "", xmax: "", ymin: "", ymax: "" }));
+  graph.on("plotly_click", ({ points: [point] }) => point.customdata && changeLink({ candidate: point.customdata }));
+  graph.on("plotly_relayout", (moved) => {
+    if (Object.keys(moved).some((key) => /range\[|^shapes\[/.test(key))) announce("gesture", moved);
+  });
+  new ResizeObserver(() => {
+    const size = sizeOf(graph);
+    // After the next paint, so that an opening panel does not wait for a large chart.
+    if (size.width !== graph.layout.width || size.height !== graph.layout.height) {
+      afterPaint(() => Plotly.relayout(graph, sizeOf(graph)));
+    }
+  }).observe(graph);
+}
 
 callbacks.adjust = (changes) => {
   if (!changeLink(changes)) followLink({ dataChanged: true }); // puts back a line that was dragged nowhere
@@ -33,19 +55,6 @@ function markOpenCandidate() {
   for (const point of document.querySelectorAll("#graph .point")) {
     point.classList.toggle("open", point.__data__.data === candidate);
   }
-}
-
-function whenChartIsDrawn(then) {
-  const element = plot();
-  if (!element?.on) return requestAnimationFrame(() => whenChartIsDrawn(then));
-  if (!element.dataset.watched) {
-    element.dataset.watched = "true";
-    element.on("plotly_afterplot", decorateChart);
-    element.on("plotly_doubleclick", () => changeLink({ xmin: "", xmax: "", ymin: "", ymax: "" }));
-  }
-  if (element.layout?.meta !== shown.drawing) return requestAnimationFrame(() => whenChartIsDrawn(then));
-  decorateChart();
-  then();
 }
 
 function decorateChart() {

@@ -17,9 +17,9 @@ function currentVisit() {
   return { link: location.search, dark, narrow: narrowScreen.matches };
 }
 
-function announce(store) {
+function announce(store, more = {}) {
   // The time makes the same link count as news when the data behind it has changed.
-  setProps(store, { data: { ...currentVisit(), at: performance.now() } });
+  setProps(store, { data: { ...currentVisit(), ...more, at: performance.now() } });
 }
 
 function followLink({ dataChanged = false } = {}) {
@@ -35,7 +35,6 @@ function followLink({ dataChanged = false } = {}) {
     table: only((name) => TABLE_PARAMETERS.includes(name)),
     panel: currentParameters().get("candidate") ? only((name) => PANEL_PARAMETERS.includes(name)) : undefined,
   };
-  announce("link");
   if (dataChanged || now.chart !== announced.chart) {
     if (!dataChanged) document.body.classList.add("busy");
     announce("chart-link"); // the table follows once the chart is painted

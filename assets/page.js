@@ -23,7 +23,7 @@ callbacks.show = (state) => {
       announce("table-link");
     });
   };
-  if (state.drawing) whenChartIsDrawn(finish);
+  if (state.figure) drawChart(state.figure).then(finish);
   else finish();
 };
 
@@ -70,6 +70,7 @@ document.addEventListener("click", ({ target }) => {
   if (target instanceof HTMLDialogElement) return target.close();
   const button = target.closest("button");
   if (!button) return;
+  if (button.id === "share-button") announce("share-link");
   if (button.id === "theme") changeLink({ theme: currentVisit().dark ? "light" : "dark" });
   else if ("parameter" in button.dataset) pressControl(button);
   else if ("change" in button.dataset) followAction(button);

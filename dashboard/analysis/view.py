@@ -135,6 +135,10 @@ class View:
         return self.view in ("strategies", "overview")
 
     @property
+    def is_zoomed(self) -> bool:
+        return any(bound is not None for bound in (self.xmin, self.xmax, self.ymin, self.ymax))
+
+    @property
     def image_size(self) -> ImageSize:
         """More pixels than the preset's make the picture sharper, and fewer make it smaller, down to 96 dpi."""
         preset = SIZES[self.size]

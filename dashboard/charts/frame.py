@@ -131,7 +131,7 @@ def framed(
     how_to_read = list(reading if drawn else ())
     if selection.curves.estimated[~selection.curves.left_off].any():
         how_to_read.append("~ and hollow markers: from an estimated cost.")
-    if any(bound is not None for bound in (view.xmin, view.xmax, view.ymin, view.ymax)):
+    if view.is_zoomed:
         how_to_read.append("The axes are set to a chosen range.")
     about = [selection.exercise, *selection.groups.shared, shows, better(selection)]
     title = f"{y.title} against {selection.spend.in_sentence}"

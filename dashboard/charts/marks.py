@@ -47,11 +47,14 @@ class Points:
     def __getitem__(self, which: Ints | Bools) -> "Points":
         return Points(self.row[which], self.run[which], self.x[which], self.score[which])
 
-    def within(self, x: Axis, y: Axis | None = None) -> "Points":
+    def lie_within(self, x: Axis, y: Axis | None = None) -> Bools:
         inside = (self.x >= x.low) & (self.x <= x.high)
         if y is not None:
             inside &= (self.score >= y.low) & (self.score <= y.high)
-        return self if inside.all() else self[inside]
+        return inside
+
+    def within(self, x: Axis, y: Axis | None = None) -> "Points":
+        return self[self.lie_within(x, y)]
 
     def at_most(self, limit: int) -> "Points":
         return self if len(self) <= limit else self[np.linspace(0, len(self) - 1, max(limit, 0)).astype(int)]

@@ -21,8 +21,10 @@ _OPACITIES = {Role.MAIN: 1, Role.STEP: 1, Role.OTHER: 0.28, Role.UNCOUNTED: 0.75
 _FOOT = 0.02
 
 
-def plotly_figure(chart: Chart, theme: Theme, *, narrow: bool = False, live: bool = True) -> Json:
-    """A `live` figure asks the server for new ticks and markers after a zoom, and its points open the panel."""
+def plotly_figure(
+    chart: Chart, theme: Theme, *, narrow: bool = False, movable: bool = False, live: bool = True
+) -> Json:
+    """The points of a `live` figure open the panel. A `movable` budget line can be dragged."""
     bands = [_band(own.band, own, chart, theme) for own in chart.series if own.band]
     lines = [
         _line(line, index, own, chart, theme) for own in chart.series for index, line in enumerate(own.lines)
@@ -31,7 +33,7 @@ def plotly_figure(chart: Chart, theme: Theme, *, narrow: bool = False, live: boo
         style = {"color": theme.muted, "width": 1.4, "dash": "2px,4px", "shape": "hv"}
         lines.append(_trace("frontier", chart.frontier.x, chart.frontier.y, mode="lines", line=style))
     marks = [_marks(own, chart, theme, live) for own in chart.series if own.marks]
-    shapes, annotations = _rules(chart, theme, live)
+    shapes, annotations = _rules(chart, theme, movable)
     annotations += [
         {
             "x": _place(chart.x, label.x),
@@ -174,7 +176,7 @@ def _marks(series: Series, chart: Chart, theme: Theme, live: bool) -> Json:
     return trace | {"customdata": references} if live and references else trace
 
 
-def _rules(chart: Chart, theme: Theme, live: bool) -> tuple[list[Json], list[Json]]:
+def _rules(chart: Chart, theme: Theme, movable: bool) -> tuple[list[Json], list[Json]]:
     shapes: list[Json] = []
     labels: list[Json] = []
     label = {"showarrow": False, "yanchor": "bottom", "font": {"size": 12, "color": theme.ink}}
@@ -189,7 +191,7 @@ def _rules(chart: Chart, theme: Theme, live: bool) -> tuple[list[Json], list[Jso
             if at > high - (high - low) * 0.12
             else "center"
         )
-        text = _text(rule.label) + (" ↔" if live else "")
+        text = _text(rule.label) + (" ↔" if movable else "")
         labels.append(label | {"x": at, "xanchor": anchor, "yref": "paper", "y": 1, "text": text})
     if rule := chart.target:
         ends = {"xref": "paper", "x0": 0, "x1": 1, "y0": rule.value, "y1": rule.value}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from dashboard.analysis.selection import Selection
-from dashboard.arrays import Ints, segment_rows, segment_starts
+from dashboard.arrays import Bools, Ints, segment_rows, segment_starts
 from dashboard.charts import frame
 from dashboard.charts.chart import Axis, Chart, Line, Role
 from dashboard.charts.marks import MARKER_BUDGET, Points, marks_by_group
@@ -14,25 +14,30 @@ _FOOT_FOR_CROSSES = 0.04
 def progress_chart(selection: Selection) -> Chart:
     curves = selection.curves
     steps = Points.of_steps(selection, slice(None))
-    others, uncounted = _other_candidates(selection)
+    uncounted, others, unlisted = _other_candidates(selection)
     x = frame.spend_axis(selection, [steps.x, others.x, uncounted.x, curves.total[~curves.left_off]])
     y = frame.score_axis(selection, [steps.score], foot=_FOOT_FOR_CROSSES if len(uncounted) else 0)
     off_log = frame.off_log_axes(selection, Points.joined(steps, others)) if x.log or y.log else []
 
     ends = curves.step_at(np.inf)
     bests = Points.of_steps(selection, ends[ends >= 0]).within(x, y)
-    is_end = np.zeros(len(steps), dtype=bool)
-    is_end[ends[ends >= 0]] = True
-    earlier, in_range = steps[~is_end].within(x, y), others.within(x, y)
-    crosses = uncounted.within(x)
+    is_earlier = steps.lie_within(x, y)
+    is_earlier[ends[ends >= 0]] = False
+    earlier, in_range, crosses = np.flatnonzero(is_earlier), others.within(x, y), uncounted.within(x)
     reading = ["× at the foot: a candidate that does not count."] if len(crosses) else []
-    layers = _within_budget(bests, earlier, in_range, crosses)
-    if sum(map(len, layers)) < len(bests) + len(earlier) + len(in_range) + len(crosses):
+    if unlisted or len(bests) + len(earlier) + len(in_range) + len(crosses) > MARKER_BUDGET:
+        bests, crosses = bests.at_most(MARKER_BUDGET // 2), crosses.at_most(MARKER_BUDGET // 8)
+        room = MARKER_BUDGET - len(bests) - len(crosses)
+        # A sprinkle of markers over many lines is only noise, but a few long runs need some to click on.
+        some = (
+            steps[earlier].at_most(room) if len(earlier) <= room or len(bests) <= 30 else steps[earlier[:0]]
+        )
+        layers = [bests, some, in_range.at_most(0), crosses]
         reading.append("Lines are exact; markers are thinned, and a narrower range shows more.")
-    elif (
-        len(others.within(x)) > len(in_range) and selection.view.ymin is None and selection.view.ymax is None
-    ):
-        reading.append("Candidates that score worse than the axis shows have no marker.")
+    else:
+        layers = [bests, steps[earlier], in_range, crosses]
+        if len(others.within(x)) > len(in_range) and not selection.view.is_zoomed:
+            reading.append("Candidates that score worse than the axis shows have no marker.")
     roles = (Role.MAIN, Role.STEP, Role.OTHER, Role.UNCOUNTED)
     marks = [marks_by_group(selection, points, role) for points, role in zip(layers, roles, strict=True)][
         ::-1
@@ -56,37 +61,24 @@ def progress_chart(selection: Selection) -> Chart:
     )
 
 
-def _other_candidates(selection: Selection) -> tuple[Points, Points]:
-    """Those that scored without improving, and those that do not count."""
-    dataset, curves = selection.dataset, selection.curves
-    shown = np.flatnonzero(~curves.left_off)
-    counts = selection.runs["count"].to_numpy()[shown]
-    rows = segment_rows(selection.runs["start"].to_numpy()[shown], counts)
-    all_x = selection.spend.values(dataset, selection.view.prefer_table)[0]
-    is_other = ~np.isnan(all_x)
-    is_other[curves.steps.row] = False
-    kept = is_other[rows]
-    rows, run = rows[kept], np.repeat(shown.astype(np.int32), counts)[kept]
-    points, counted = (
-        Points(rows, run, all_x[rows], dataset.column("score")[rows]),
-        dataset.column("counts")[rows],
-    )
-    return points if counted.all() else points[counted], points[~counted]
+def _other_candidates(selection: Selection) -> tuple[Points, Points, bool]:
+    """Those that do not count, those that scored without improving, and whether these were too many to list."""
+    dataset, view = selection.dataset, selection.view
+    all_x, counted = selection.spend.values(dataset, view.prefer_table)[0], dataset.column("counts")
+    position = np.full(len(dataset.run_table), -1)
+    shown = np.flatnonzero(~selection.curves.left_off)
+    position[selection.runs.index[shown]] = shown
+    is_other = np.repeat(position >= 0, dataset.run_table["count"].to_numpy()) & ~np.isnan(all_x)
+    is_other[selection.curves.steps.row] = False
 
+    def points(flags: Bools) -> Points:
+        rows = np.flatnonzero(flags)
+        return Points(rows, position[dataset.run_of(rows)], all_x[rows], dataset.column("score")[rows])
 
-def _within_budget(bests: Points, earlier: Points, others: Points, crosses: Points) -> list[Points]:
-    """All markers while they are few; otherwise the ones that matter most."""
-    if len(bests) + len(earlier) + len(others) + len(crosses) <= MARKER_BUDGET:
-        return [bests, earlier, others, crosses]
-    bests, crosses = bests.at_most(MARKER_BUDGET // 2), crosses.at_most(MARKER_BUDGET // 8)
-    room = MARKER_BUDGET - len(bests) - len(crosses)
-    # A sprinkle of markers over many lines is only noise, but a few long runs need some to click on.
-    return [
-        bests,
-        earlier.at_most(room if len(earlier) <= room or len(bests) <= 30 else 0),
-        others.at_most(0),
-        crosses,
-    ]
+    scored = is_other & counted
+    # A zoom may bring them within the budget, and a log axis must count its zeros.
+    too_many = np.count_nonzero(scored) > MARKER_BUDGET and not (view.is_zoomed or view.logx or view.logy)
+    return points(is_other & ~counted), points(scored & (not too_many)), too_many
 
 
 def _lines(selection: Selection, members: Ints, x_axis: Axis, y_axis: Axis) -> tuple[Line, ...]:

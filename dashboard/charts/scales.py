@@ -17,8 +17,8 @@ def extent(columns: Iterable[Floats], log: bool) -> tuple[float, float] | None:
     """The lowest and highest value that the axis can show."""
     low, high = math.inf, -math.inf
     for column in columns:
-        shown = np.isfinite(column) & (column > 0) if log else np.isfinite(column)
-        low, high = column.min(where=shown, initial=low), column.max(where=shown, initial=high)
+        shown = column[(column > 0) & (column < np.inf)] if log else column[np.isfinite(column)]
+        low, high = shown.min(initial=low), shown.max(initial=high)
     return (float(low), float(high)) if low <= high else None
 
 

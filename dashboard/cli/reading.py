@@ -1,5 +1,6 @@
 """The flags and the loading that every command that reads reports shares."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -70,6 +71,8 @@ def reads_reports(*, required: bool = True) -> Callable[[Callable[..., Any]], Ca
 
 
 def open_folder(paths: Sequence[Path], prices: Path | None, **flags: Any) -> "Folder":
+    # Arrow's own allocator keeps about as much scratch memory as the data takes.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     from dashboard.accounting.prices import load_prices
     from dashboard.reports.folder import Folder
     from dashboard.reports.options import ReadOptions

@@ -1,8 +1,11 @@
 """`serve`"""
 
 import errno
+import gc
 import logging
 import socket
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from typing import Any
 
 import click
@@ -27,14 +30,20 @@ _THREADS = 6
 )
 def serve(host: str, port: int, public_url: str | None, **flags: Any) -> None:
     """Show the reports in a browser, and follow them as they change. With no PATH, show an invented demo."""
+    # Starting makes many objects and no garbage, and the collector would walk them again and again.
+    gc.disable()
     with _listen(host, port) as listener:
+        folder = open_folder(**flags)
+        # Reports are parsed outside the interpreter lock, which leaves time to import the server.
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(import_module, "dashboard.web.app")
+            dataset = load(folder)
         import waitress
 
         from dashboard.web.app import create_app, warm_up
         from dashboard.web.settings import Settings, is_loopback
 
-        settings = Settings(open_folder(**flags), host, public_url)
-        dataset = load(settings.folder)
+        settings = Settings(folder, host, public_url)
         # A folder may fill while it is served; a file that cannot be read will not.
         if flags["paths"] and not any(path.is_dir() for path in flags["paths"]):
             require_runs(dataset)
@@ -49,6 +58,8 @@ def serve(host: str, port: int, public_url: str | None, **flags: Any) -> None:
         if not is_loopback(host):
             tell("There is no login: whoever can reach this address can read the reports.")
         del dataset
+        gc.freeze()
+        gc.enable()
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         waitress.serve(
             application, sockets=[listener], threads=_THREADS, connection_limit=500, asyncore_use_poll=True

@@ -25,6 +25,7 @@ Progress = Callable[[int, int], None]
 
 _REST_PER_WORK = 20
 _LONGEST_REST_SECONDS = 1.0
+_RELEASE_EVERY_SECONDS = 3.0
 
 
 class Folder:
@@ -35,7 +36,7 @@ class Folder:
         self._loaded: list[tuple[dict[str, ReportFile], Batch]] = []
         self._seen: tuple[dict[str, ReportFile], list[Problem]] | None = None
         self._dataset: Dataset | None = None
-        self._next_look = 0.0
+        self._next_look = self._next_release = 0.0
         self._lock = threading.Lock()
 
     def current(self, progress: Progress | None = None) -> Dataset:
@@ -46,6 +47,10 @@ class Folder:
                 found = find_reports(self._paths)
                 if self._dataset is None or found != self._seen:
                     self._dataset, self._seen = self._reload(*found, progress), found
+                elif started > self._next_release:
+                    # With the system's allocator, this also hands back what drawing a large chart took.
+                    pa.default_memory_pool().release_unused()
+                    self._next_release = started + _RELEASE_EVERY_SECONDS
                 now = time.monotonic()
                 self._next_look = now + min((now - started) * _REST_PER_WORK, _LONGEST_REST_SECONDS)
             return self._dataset

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from dash import Input, Output, State, dcc, html, no_update
+from dash import Input, Output, html, no_update
 from dash.development.base_component import Component
 
 from dashboard.analysis.selection import Selection
@@ -17,19 +17,12 @@ from dashboard.web.page import Page, Visit, script
 from dashboard.web.site import Site
 
 _MOST_IN_LEGEND = 60
-CARD_OUTPUTS = [
-    Output("graph", "figure"),
-    Output("heading", "children"),
-    Output("legend", "children"),
-    Output("empty", "children"),
-    Output("caption", "children"),
-]
+CARD_OUTPUTS = [Output(part, "children") for part in ("heading", "legend", "empty", "caption")]
 
 
-def chart_card(tools: list[Component], *, movable: bool) -> Component:
-    config: Any = CONFIG | {"doubleClick": False, "edits": {"shapePosition": movable}}
-    blank = {"layout": {"xaxis": {"visible": False}, "yaxis": {"visible": False}, "height": 10}}
-    graph = dcc.Graph(id="graph", figure=blank, config=config, responsive=True, style={"height": "100%"})
+def chart_card(tools: list[Component]) -> Component:
+    """assets/chart.js draws into `graph`. dcc.Graph would hold the page back until plotly.js is compiled, and
+    then draw an empty figure first."""
     return html.Section(
         [
             html.Div(
@@ -37,7 +30,7 @@ def chart_card(tools: list[Component], *, movable: bool) -> Component:
                 className="head",
             ),
             html.Div(id="legend", role="group", **attributes(aria_label="Groups; choose one to pick it out")),
-            html.Div([graph, html.Div(id="empty")], className="plot"),
+            html.Div([html.Div(id="graph"), html.Div(id="empty")], className="plot"),
             html.P(id="caption"),
         ],
         className="card chart",
@@ -45,7 +38,7 @@ def chart_card(tools: list[Component], *, movable: bool) -> Component:
     )
 
 
-def card_content(chart: Chart, visit: Visit, empty: Any = None) -> tuple[Any, ...]:
+def card_words(chart: Chart, empty: Any = None) -> tuple[Any, ...]:
     """The values for CARD_OUTPUTS."""
     shown = chart.series[:_MOST_IN_LEGEND] if chart.legend else ()
     legend: list[Component] = [
@@ -56,10 +49,7 @@ def card_content(chart: Chart, visit: Visit, empty: Any = None) -> tuple[Any, ..
     ]
     if shown and len(shown) < len(chart.series):
         legend.append(html.Span(f"and {len(chart.series) - len(shown):,} more"))
-    figure = plotly_figure(chart, THEMES["dark" if visit["dark"] else "light"], narrow=visit["narrow"])
-    figure["layout"]["meta"] = visit["at"]  # by which the page knows when this figure is drawn
     return (
-        figure,
         [html.H1(chart.title), html.P(chart.subtitle)],
         legend,
         empty or chart.empty,
@@ -67,19 +57,25 @@ def card_content(chart: Chart, visit: Visit, empty: Any = None) -> tuple[Any, ..
     )
 
 
+def card_figure(chart: Chart, visit: Visit, *, movable: bool) -> dict[str, Any]:
+    figure = plotly_figure(
+        chart, THEMES["dark" if visit["dark"] else "light"], narrow=visit["narrow"], movable=movable
+    )
+    return figure | {
+        "config": CONFIG | {"doubleClick": False, "responsive": False, "edits": {"shapePosition": movable}}
+    }
+
+
 def connect_chart(page: Page, site: Site) -> None:
-    page.clientside_callback(script("open"), Input("graph", "clickData"), prevent_initial_call=True)
-    page.clientside_callback(script("gesture"), Input("graph", "relayoutData"), prevent_initial_call=True)
     page.clientside_callback(script("adjust"), Input("adjustment", "data"), prevent_initial_call=True)
 
     @page.callback(
         Output("adjustment", "data"),
         Input("gesture", "data"),
-        State("link", "data"),
         prevent_initial_call=True,
     )
-    def follow_gesture(moved: dict[str, Any], visit: Visit) -> Any:
-        selection = site.select(visit["link"])
+    def follow_gesture(moved: dict[str, Any]) -> Any:
+        selection = site.select(moved["link"])
         return _changes(selection, site.chart(selection), moved) or no_update
 
 

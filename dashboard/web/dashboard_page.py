@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dash import Input, Output, State, html
+from dash import Input, Output, html
 from dash.development.base_component import Component
 from flask import Flask
 
@@ -12,7 +12,7 @@ from dashboard.analysis.view import FILTERS, VIEWS
 from dashboard.charts.chart import Chart
 from dashboard.reports.dataset import Dataset
 from dashboard.web import controls
-from dashboard.web.chart_card import CARD_OUTPUTS, card_content, chart_card, connect_chart
+from dashboard.web.chart_card import CARD_OUTPUTS, card_figure, card_words, chart_card, connect_chart
 from dashboard.web.comparison_table import comparison_tables
 from dashboard.web.elements import action, attributes, notices
 from dashboard.web.page import Page, Visit, page_title
@@ -62,14 +62,14 @@ def add_dashboard(server: Flask, site: Site) -> None:
         filters = sum(bool(getattr(view, name)) for name in (*FILTERS, "group", "estimates", "reported"))
         shown = controls.control_state(selection) | {
             "version": dataset.version,
-            "drawing": visit["at"],
+            "figure": card_figure(chart, visit, movable=True),
             "title": page_title(selection, chart.title),
             "view": view.view if len(dataset.runs) else "empty",
             "texts": {"problems-button": problems_label(dataset), "filter-count": filters or None},
         }
         empty = None if len(dataset.runs) else _first_steps(dataset)
         return (
-            *card_content(chart, visit, empty),
+            *card_words(chart, empty),
             notices(bad_link + hints),
             _chart_actions(selection),
             shown,
@@ -78,10 +78,9 @@ def add_dashboard(server: Flask, site: Site) -> None:
     @page.callback(
         Output("tables", "children"),
         Input("table-link", "data"),
-        State("link", "data"),
         prevent_initial_call=True,
     )
-    def tabulate(_: Visit, visit: Visit) -> list[Component] | None:
+    def tabulate(visit: Visit) -> list[Component] | None:
         selection = site.select(visit["link"])
         if not len(selection.runs):
             return None
@@ -118,7 +117,7 @@ def _layout() -> list[Component]:
         html.Div([problems_button(), share_button()], className="header-actions"),
         html.Div(toolbar, className="toolbar"),
         html.Div(id="notices", role="alert"),
-        html.Div([html.Div([chart_card(tools, movable=True), tables]), panel()], className="columns"),
+        html.Div([html.Div([chart_card(tools), tables]), panel()], className="columns"),
         problems_dialog(),
         share_dialog(),
     ]
@@ -127,7 +126,7 @@ def _layout() -> list[Component]:
 def _chart_actions(selection: Selection) -> list[Component]:
     view, ranges = selection.view, controls.X_RANGE + controls.Y_RANGE
     actions = []
-    if any(getattr(view, name) is not None for name in ranges):
+    if view.is_zoomed:
         actions.append(action("Reset zoom", dict.fromkeys(ranges, ""), key="reset"))
     if selection.unstated_directions:
         other, change = ("higher", "") if view.direction == "min" else ("lower", "min")

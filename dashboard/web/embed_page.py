@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from dash import Input, Output, html, no_update
+from dash import Input, Output, html
 from flask import Flask, render_template
 
-from dashboard.web.chart_card import CARD_OUTPUTS, card_content, chart_card, connect_chart
+from dashboard.web.chart_card import CARD_OUTPUTS, card_figure, card_words, chart_card, connect_chart
 from dashboard.web.page import Page, Visit, page_title
 from dashboard.web.panel import connect_panel, panel
 from dashboard.web.routes import requested_link
@@ -16,7 +16,7 @@ _GONE = "This chart is no longer available"
 
 
 def add_embed(server: Flask, site: Site) -> None:
-    page = Page(server, site, "embed", [chart_card([], movable=False), panel()])
+    page = Page(server, site, "embed", [chart_card([]), panel()])
     connect_chart(page, site)
     connect_panel(page, site)
 
@@ -41,10 +41,14 @@ def add_embed(server: Flask, site: Site) -> None:
         selection = site.select(visit["link"])
         shown = {"version": selection.dataset.version, "view": selection.view.view, "title": _GONE}
         if selection.missing:
-            return no_update, html.H1(_GONE), None, " ".join(selection.missing), None, shown
+            return html.H1(_GONE), None, " ".join(selection.missing), None, shown
         chart = site.chart(selection)
         told = replace(chart, caption=(*selection.faults, *chart.caption))
         return (
-            *card_content(told, visit),
-            shown | {"title": page_title(selection, chart.title), "drawing": visit["at"]},
+            *card_words(told),
+            shown
+            | {
+                "title": page_title(selection, chart.title),
+                "figure": card_figure(chart, visit, movable=False),
+            },
         )

@@ -1,5 +1,6 @@
 """A Dash app as one page of the site, with the link as its only state."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, TypedDict
 
@@ -11,6 +12,8 @@ from dashboard.analysis.selection import Selection
 from dashboard.analysis.view import VIEWS
 from dashboard.web.site import Site
 
+_UNUSED_SCRIPT = re.compile("/dash_table/|/polyfill@")
+
 
 class Visit(TypedDict):
     """What assets/link.js puts in each link store."""
@@ -18,8 +21,6 @@ class Visit(TypedDict):
     link: str
     dark: bool
     narrow: bool
-    at: float
-    """Tells one request from the next."""
 
 
 def script(name: str) -> ClientsideFunction:
@@ -29,8 +30,8 @@ def script(name: str) -> ClientsideFunction:
 class Page(Dash):
     """Dash's own routes live under /_page/NAME/, so that an unknown path elsewhere is a plain 404.
 
-    The store `link` always holds the Visit. `chart-link`, `table-link` and `panel-link` follow it only when
-    their own part changes, so that opening a candidate does not send the chart again.
+    The stores `chart-link`, `table-link` and `panel-link` each take the Visit when their own part of the link
+    changes, so that opening a candidate does not send the chart again. `share-link` takes it on request.
     """
 
     def __init__(self, server: Flask, site: Site, name: str, content: Sequence[Component]) -> None:
@@ -48,10 +49,10 @@ class Page(Dash):
         )
         stores = (
             "started",
-            "link",
             "chart-link",
             "table-link",
             "panel-link",
+            "share-link",
             "shown",
             "gesture",
             "adjustment",
@@ -66,7 +67,7 @@ class Page(Dash):
     def render(self, selection: Selection, **context: Any) -> str:
         """The page's HTML, with a title and preview tags that name its view."""
         chart = self._site.chart(selection)
-        scripts = [tag for tag in self._generate_scripts_html().split("\n") if "/dash_table/" not in tag]
+        scripts = [tag for tag in self._generate_scripts_html().split("\n") if not _UNUSED_SCRIPT.search(tag)]
         return render_template(
             self._template,
             title=page_title(selection, chart.title),

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from dash import Input, Output, State, html
+from dash import Input, Output, html
 from dash.development.base_component import Component
 
 from dashboard.analysis.result import result_of
@@ -40,11 +40,10 @@ def share_dialog() -> Component:
 def connect_share(page: Page, site: Site, route: str) -> None:
     @page.callback(
         Output("snippets", "children"),
-        Input("share-button", "n_clicks"),
-        State("link", "data"),
+        Input("share-link", "data"),
         prevent_initial_call=True,
     )
-    def show_snippets(_: int, visit: Visit) -> list[Component]:
+    def show_snippets(visit: Visit) -> list[Component]:
         is_private = is_loopback(urlsplit(site.public_url("")).hostname or "")
         texts = snippets(site, site.select(visit["link"]), route)
         return [*notices([_LOOPBACK] * is_private), *(_snippet(name, text) for name, text in texts.items())]

@@ -122,6 +122,7 @@ def measure(browser, product, shape):
     runs, quiet, figures = SHAPES[shape].runs, 4 if shape == "L" else 1.5, {}
     for name in ("command start to chart", "first visit"):
         film = Film(browser, product.chart)
+        time.sleep(1.5)  # until the new tab has started, and the last one has gone
         with started(product, shape) as (url, pid, start):
             if name == "first visit":
                 wait_until_idle(pid)

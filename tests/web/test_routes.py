@@ -80,6 +80,10 @@ def test_a_bad_link_is_a_400_with_the_cause(client, path, cause):
     assert cause in answer.text
 
 
+def test_plotly_is_served_in_the_form_that_compiles_early(client):
+    assert b"this, (function () {" in client.get("/assets/plotly.min.js").data[:1000]
+
+
 def test_unknown_paths_and_writes_are_refused(client):
     assert client.get("/nothing").status_code == 404
     assert client.post("/report.json").status_code == 405
