@@ -35,7 +35,7 @@ def opens_segment(segment: NDArray[Any]) -> Bools:
 
 
 def closes_segment(segment: NDArray[Any]) -> Bools:
-    return np.roll(opens_segment(segment), -1)
+    return opens_segment(segment[::-1])[::-1]
 
 
 def keyed(segment: Ints, values: Floats | float) -> NDArray[np.complex128]:

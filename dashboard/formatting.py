@@ -25,6 +25,8 @@ def money(usd: float, estimated: bool = False) -> str:
     """Estimates get two significant digits or cents, exact figures four, and nothing above zero is $0.00."""
     if math.isnan(usd):
         return UNPRICED
+    if usd >= (1 if estimated else 10):
+        return approximately(f"${usd:,.2f}", estimated)
     places = max(2, _places_for(usd, 2 if estimated else 4))
     return approximately(f"${_decimals(usd, places, at_least=2)}", estimated)
 

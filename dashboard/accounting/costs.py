@@ -1,6 +1,6 @@
 """The cost methods, in their order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
@@ -60,7 +60,8 @@ def cost_runs(
         final.quote.breakdown[run] * share,
         prefer_table,
     )
-    return costs, final
+    short = candidates.short_cost & (costs.method == Method.REPORTED)
+    return replace(costs, estimated=costs.estimated | short), final
 
 
 def _choose(

@@ -12,7 +12,7 @@ from dashboard.accounting.model_names import is_grok
 from dashboard.accounting.prices import PriceTable
 from dashboard.accounting.quotes import Caveat, Quote, is_idle
 from dashboard.accounting.tokens import FAULT_CAUSES, Fault
-from dashboard.accounting.usage import Usage
+from dashboard.accounting.usage import SHORT_COST, Usage
 
 METHOD_TITLES = {
     Method.REPORTED: "reported cost",
@@ -104,6 +104,8 @@ def derive(
         reasons = _caveats(shown, candidate)
     elif method is Method.AGGREGATE:
         reasons = [_AGGREGATE]
+    elif costs.estimated[0]:
+        reasons = [SHORT_COST]
 
     by_breakdown = not np.isnan(shown.breakdown[0])
     lines_usd = shown.breakdown[0] if by_breakdown else shown.aggregate[0]
@@ -210,6 +212,6 @@ def _remarks(usage: Usage, record: Mapping[str, Any], method: Method) -> tuple[s
         remarks.append("The reported total includes cache reads, which are not working tokens.")
     if usage.fault[0] == Fault.TOTAL_MISMATCH:
         remarks.append("The reported total is not the sum of its categories; the categories were used.")
-    if record.get("incomplete") and method is not Method.BREAKDOWN:
+    if record.get("incomplete") and method is not Method.BREAKDOWN and not usage.short_cost[0]:
         remarks.append(_CAVEATS[Caveat.INCOMPLETE].format(incomplete=record["incomplete"]))
     return tuple(remarks)

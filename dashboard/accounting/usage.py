@@ -12,6 +12,8 @@ from dashboard.accounting.tokens import COUNTERS, Fault, Tokens, count_tokens
 from dashboard.arrays import Bools, Floats, Ints, absent, or_else
 
 AMOUNTS = (*COUNTERS, "cost_usd")
+SHORT_COST = "An earlier row of this run has no cost, so the summed cost may be short."
+"""The `incomplete` of a cost that was summed over a gap. The runner never reported that figure."""
 ByModel = Mapping[str, Mapping[str, Any]]
 
 
@@ -25,6 +27,7 @@ class Usage:
     model: Ints
     """Each row's index into `models`."""
     incomplete: Bools
+    short_cost: Bools
     by_model: Mapping[int, ByModel]
     """The rows that split their counters by model."""
 
@@ -43,6 +46,7 @@ class Usage:
             list(index),
             model,
             np.array([bool(record.get("incomplete")) for record in records], dtype=bool),
+            np.array([record.get("incomplete") == SHORT_COST for record in records], dtype=bool),
             {row: record["by_model"] for row, record in enumerate(records) if record.get("by_model")},
         )
 

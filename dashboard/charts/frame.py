@@ -130,7 +130,7 @@ def framed(
     drawn = tuple(own for own in series if own.lines or own.marks or own.band)
     how_to_read = list(reading if drawn else ())
     if selection.curves.estimated[~selection.curves.left_off].any():
-        how_to_read.append("~ and hollow markers: from an estimated cost.")
+        how_to_read.append("A tilde (~) or a hollow marker: from an estimated cost.")
     if view.is_zoomed:
         how_to_read.append("The axes are set to a chosen range.")
     about = [selection.exercise, *selection.groups.shared, shows, better(selection)]

@@ -77,7 +77,9 @@ def _other_candidates(selection: Selection) -> tuple[Points, Points, bool]:
 
     scored = is_other & counted
     # A zoom may bring them within the budget, and a log axis must count its zeros.
-    too_many = np.count_nonzero(scored) > MARKER_BUDGET and not (view.is_zoomed or view.logx or view.logy)
+    too_many = int(np.count_nonzero(scored)) > MARKER_BUDGET and not (
+        view.is_zoomed or view.logx or view.logy
+    )
     return points(is_other & ~counted), points(scored & (not too_many)), too_many
 
 

@@ -23,7 +23,7 @@ from dashboard.reports.pricing import usage_in
 from dashboard.reports.spreadsheet_text import neutralised
 from dashboard.reports.times import iso_text
 
-_ROWS_AT_ONCE = 50_000
+_ROWS_AT_ONCE = 25_000
 _OBJECTS = ("meta", "by_model", "final_by_model")
 
 

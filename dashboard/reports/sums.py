@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from dashboard.accounting.costs import USD_DECIMALS
 from dashboard.accounting.tokens import COUNTERS, Fault, disjoint_counters
-from dashboard.accounting.usage import Usage
+from dashboard.accounting.usage import SHORT_COST, Usage
 from dashboard.arrays import Bools, Floats, Ints, or_else
 from dashboard.reports.arrow import TEXT, floats, given, mask, nullable, with_column
 from dashboard.reports.batch import Batch
@@ -49,7 +49,9 @@ def summed(batch: Batch) -> Batch:
     if (short := applies & (_running(short, run) > 0)).any():
         sentence = pc.if_else(short, pa.scalar(_SHORT_SUM, TEXT), pa.scalar(None, TEXT))
         stated = table["incomplete"] if "incomplete" in table.schema.names else sentence
-        table = with_column(table, "incomplete", pc.coalesce(stated, sentence))
+        short_cost = applies & (_running(gaps["cost_usd"], run) > 0)
+        told = pc.if_else(short_cost, pa.scalar(SHORT_COST, TEXT), pc.coalesce(stated, sentence))
+        table = with_column(table, "incomplete", told)
     if usage.by_model:
         splits = _running_splits(usage, run, applies & _anywhere_in_run(given(table, "by_model"), run))
         table = with_column(table, "by_model", pc.if_else(applies, splits, table["by_model"]))

@@ -22,7 +22,7 @@ def cost_details(derived: Derivation, candidate: Mapping[str, Any], prices: Pric
         parts = [html.H3(f"Method {derived.method + 1} of {len(Method) - 1}: {title}")]
 
     if derived.method is Method.REPORTED:
-        parts.append(html.P(f"The runner reported {exact_money(derived.usd)}."))
+        parts.append(html.P(f"The runner reported {exact_money(derived.usd, derived.estimated)}."))
         if derived.lines:
             parts.append(
                 html.P(f"The price table would give {money(derived.lines_usd, derived.lines_estimated)}:")

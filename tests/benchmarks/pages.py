@@ -6,9 +6,10 @@ from tests.benchmarks.filming import HEIGHT, WIDTH
 
 _TIMED = """async ([changes, watched]) => {
   const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-  const changed = watched && new Promise((done) => {
-    const everything = { childList: true, subtree: true, characterData: true };
-    new MutationObserver(done).observe(document.querySelector(watched), everything);
+  const changed = watched && new Promise((done, fail) => {
+    const element = document.querySelector(watched);
+    new MutationObserver(() => element.dataset.dashIsLoading || done()).observe(element, { attributes: true });
+    setTimeout(() => fail(new Error(`${watched} did not change`)), 60_000);
   });
   const start = performance.now();
   typeof changes === "string" ? document.querySelector(changes).click() : changeLink(changes);

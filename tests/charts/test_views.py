@@ -16,7 +16,7 @@ from dashboard.charts.palette import THEMES
 from dashboard.charts.plotly_figure import plotly_figure
 from dashboard.charts.scales import make_axis
 from dashboard.charts.views import build_chart
-from tests.invented import dataset_of, demo, ragged_runs, run
+from tests.invented import dataset_of, demo, folder_at, ragged_runs, run
 
 bounds = st.floats(-1e300, 1e300)
 settings_in_a_link = st.fixed_dictionaries(
@@ -109,6 +109,16 @@ def test_markers_are_thinned_and_return_on_zoom_while_lines_stay_whole():
     assert sum(len(marks.x) for marks in marks_of(whole)) <= MARKER_BUDGET
     assert whole.series[0].lines[0].y[:3000].tolist() == list(range(1, 3001))
     assert marks_of(zoomed)[0].x.tolist() == list(range(100, 200))
+
+
+def test_a_sample_of_many_best_points_keeps_the_frontier(tmp_path):
+    rows = [f"r{n},{n % 97 + 1},{n % 89 + (1000 if n == 7776 else 0)}" for n in range(12_000)]
+    (tmp_path / "many.csv").write_text("\n".join(["run_id,cost_usd,score", *rows]))
+    chart = build_chart(Selection(folder_at(tmp_path).current(), "view=best"))
+    (marks,) = marks_of(chart)
+    assert 5000 <= len(marks.x) < 5100
+    assert set(chart.frontier.y) <= set(marks.y)
+    assert "of 12,000 points" in chart.caption[1]
 
 
 def test_the_median_is_dashed_from_the_first_cut_off():
