@@ -9,7 +9,11 @@ function changesFor(parameter, value) {
   const cleared = (shown.clears[parameter] ?? []).map((name) => [name, ""]);
   // A switch that is on by default needs a 0 to be off.
   const own = value === usual ? "" : usual === "1" && !value ? "0" : value;
-  return { ...Object.fromEntries(cleared), [parameter]: own };
+  // A budget has a unit, so another exercise must not bring another axis with it.
+  const unit = ["exercise", "view"].includes(parameter) && currentParameters().has("budget") ? { x: shown.values.x } : {};
+  const { repairs } = shown;
+  shown.repairs = {};
+  return { ...repairs, ...unit, ...Object.fromEntries(cleared), [parameter]: own };
 }
 
 function showButtons(values) {

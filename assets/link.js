@@ -46,7 +46,8 @@ function followLink({ dataChanged = false } = {}) {
   document.dispatchEvent(new Event("linkchange"));
 }
 
-function changeLink(changes) {
+// A quiet change adds nothing to the history. A frame shares its host's, so an embed is always quiet.
+function changeLink(changes, { quietly = isEmbed } = {}) {
   const parameters = currentParameters();
   for (const [name, values] of Object.entries(changes)) {
     const given = [values].flat().filter(Boolean);
@@ -56,8 +57,7 @@ function changeLink(changes) {
   }
   const query = parameters.toString();
   if (query === currentParameters().toString()) return false;
-  // A frame shares its host's history, so an embed must add nothing to it.
-  history[isEmbed ? "replaceState" : "pushState"](null, "", query ? `?${query}` : location.pathname);
+  history[quietly ? "replaceState" : "pushState"](null, "", query ? `?${query}` : location.pathname);
   followLink();
   return true;
 }

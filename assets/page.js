@@ -6,7 +6,16 @@ let panelOpener = null;
 const panel = () => document.getElementById("panel");
 const afterPaint = (then) => requestAnimationFrame(() => setTimeout(then));
 
+// New data can change the default exercise or axis. The page then stays where it was, and says so in its link.
+function holdPlace(state) {
+  if (!state.values || shown.link !== state.link || !shown.values.exercise) return false;
+  const held = shown.hasScores ? ["exercise", "x"] : ["exercise"];
+  const moved = held.filter((name) => state.values[name] !== shown.values[name] && !currentParameters().has(name));
+  return moved.length > 0 && changeLink(Object.fromEntries(moved.map((name) => [name, shown.values[name]])), { quietly: true });
+}
+
 callbacks.show = (state) => {
+  if (holdPlace(state)) return;
   shown = state;
   document.title = `${state.title} · ScoreBench`;
   document.body.dataset.view = state.view;

@@ -1,10 +1,11 @@
 """Every `~`, `$` and count that a person reads is written here."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 MISSING = "–"
 UNPRICED = "unpriced"
+SCORE_DIGITS = 6
 
 
 def approximately(text: str, estimated: bool) -> str:
@@ -51,20 +52,24 @@ def short_count(value: float) -> str:
     return _decimals(value, 6)
 
 
-def score(value: float) -> str:
-    """Six significant digits; whole numbers are never rounded."""
+def score(value: float, digits: int = SCORE_DIGITS) -> str:
+    """To so many significant digits, though whole numbers are never rounded."""
     if not math.isfinite(value):
         return MISSING
     if value and not 1e-5 <= abs(value) < 1e15:
-        return f"{value:.6g}"
-    return _decimals(value + 0.0, max(0, _places_for(value, 6)))
+        return f"{value:.{digits}g}"
+    return _decimals(value + 0.0, max(0, _places_for(value, digits)))
+
+
+def digits_to_tell_apart(scores: Iterable[float]) -> int:
+    distinct = set(filter(math.isfinite, scores))
+    enough = (n for n in range(SCORE_DIGITS, 17) if len({score(own, n) for own in distinct}) == len(distinct))
+    return next(enough, 17)
 
 
 def score_tick(value: float) -> str:
     """As many digits as a zoomed axis needs to keep its ticks apart."""
-    if value and not 1e-5 <= abs(value) < 1e15:
-        return f"{value:.12g}"
-    return _decimals(value + 0.0, max(0, _places_for(value, 13)))
+    return score(value, 13)
 
 
 def rank(value: float, estimated: bool = False) -> str:

@@ -9,7 +9,7 @@ from dashboard.analysis.medians import (
     LeadChange,
     Staircase,
     higher_median,
-    lead_change,
+    lead_changes,
     median_place,
     place_curves,
     steps_in_place,
@@ -17,6 +17,7 @@ from dashboard.analysis.medians import (
 from dashboard.analysis.selection import Selection
 from dashboard.analysis.significance import CLEAR_BELOW, permutation_p, share_of_pairs_won
 from dashboard.arrays import Floats, Ints, or_else
+from dashboard.formatting import digits_to_tell_apart
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Budget:
     value: float | None
     """None where no spend is known."""
     estimated: bool = False
-    """Only a default budget can be: it is some run's total spend."""
+    """Only the default budget can be, pinned in a link or not: it is some run's total spend."""
 
     @property
     def limit(self) -> float:
@@ -79,14 +80,16 @@ class Comparison:
     standings: list[Standing]
     """Best median first."""
     lead: Lead | None
-    lead_change: LeadChange | None
+    lead_changes: list[LeadChange]
+    digits: int
+    """Enough to tell these scores, and the target, apart."""
 
 
 def choose_budget(selection: Selection, members: Sequence[Ints]) -> Budget:
-    if selection.view.budget is not None:
-        return Budget(selection.view.budget)
-    curves = selection.curves
+    curves, given = selection.curves, selection.view.budget
     value = higher_median(np.array([higher_median(curves.total[runs]) for runs in members], dtype=float))
+    if given is not None and given != value:
+        return Budget(given)
     return Budget(value, any(curves.estimated[runs[curves.total[runs] == value]].any() for runs in members))
 
 
@@ -175,12 +178,14 @@ def _compare(selection: Selection) -> Comparison:
         standings.append(standing)
     standings.sort(key=lambda s: (not s.comparable, -s.median.score * selection.sign if s.median else np.inf))
 
+    scores = [own.score for s in standings for own in (s.median, s.best, s.worst) if own]
+    digits = digits_to_tell_apart([*scores, *([] if target is None else [target])])
     if len(comparable) < 2:
-        return Comparison(budget, standings, None, None)
+        return Comparison(budget, standings, None, [], digits)
     first, *rivals = standings[: len(comparable)]
     medians = {group: staircases[0] for group, staircases in group_curves(selection).items()}
     lead = _lead(merit[comparable[first.group]], [(own, merit[comparable[own.group]]) for own in rivals])
-    return Comparison(budget, standings, lead, lead_change(medians, first.group, budget.limit))
+    return Comparison(budget, standings, lead, lead_changes(medians, first.group, budget.limit), digits)
 
 
 def _lead(merits: Floats, rivals: list[tuple[Standing, Floats]]) -> Lead:

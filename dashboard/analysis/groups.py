@@ -26,10 +26,19 @@ class Groups:
     def __len__(self) -> int:
         return len(self.names)
 
+    def lasting_name(self, group: int) -> str:
+        """With the parts that all share too, since a later run may differ in them."""
+        whole = self._whole_names()[group]
+        return whole if whole and self.find(whole) == group else self.names[group]
+
+    def _whole_names(self) -> list[str]:
+        return [SEPARATOR.join(dict.fromkeys(filter(None, parts))) for parts in self.parts]
+
     def find(self, name: str) -> int | None:
         """Also by a name from when other parts differed, so that a link outlives new runs and filters."""
-        if name in self.names:
-            return self.names.index(name)
+        for names in (self.names, self._whole_names()):
+            if name in names:
+                return names.index(name)
         alike = [group for group, parts in enumerate(self.parts) if set(name.split(SEPARATOR)) <= set(parts)]
         return alike[0] if len(alike) == 1 else None
 

@@ -86,18 +86,22 @@ class LeadChange:
     group: int
     x: float
     lasts: bool
-    """Whether it stays ahead of the earlier leader from there on."""
+    """Whether it leads at every budget from there on."""
 
 
-def lead_change(staircases: dict[int, Staircase], leader: int, budget: float) -> LeadChange | None:
-    """Who overtakes the leader above the budget: the one ahead in the end, or else the first to do so."""
-    changes = []
+def lead_changes(staircases: dict[int, Staircase], leader: int, budget: float) -> list[LeadChange]:
+    """The first group to overtake the leader above the budget, and the one that leads in the end."""
+    x = np.unique(np.concatenate([own.x[own.x > budget] for own in staircases.values()]))
+    top, holder = staircases[leader].at(x), np.full(len(x), leader)
     for group, own in staircases.items():
-        x = np.union1d(own.x, staircases[leader].x)
-        x = x[x > budget]
-        ahead = own.at(x) > staircases[leader].at(x)
-        if ahead.any():
-            since = np.flatnonzero(ahead & opens_segment(ahead))
-            change = LeadChange(group, float(x[since[-1 if ahead[-1] else 0]]), bool(ahead[-1]))
-            changes.append(((-own.merit[-1] if change.lasts else np.inf, change.x), change))
-    return min(changes, key=lambda pair: pair[0])[1] if changes else None
+        merit = own.at(x)
+        holder[merit > top] = group
+        top = np.maximum(top, merit)
+    taken = np.flatnonzero(opens_segment(holder) & (holder != leader))
+    if not len(taken):
+        return []
+    last = int(np.flatnonzero(opens_segment(holder))[-1])
+    if holder[last] == leader:
+        return [LeadChange(int(holder[taken[0]]), float(x[taken[0]]), lasts=False)]
+    told = [last] if holder[taken[0]] == holder[last] else [taken[0], last]
+    return [LeadChange(int(holder[at]), float(x[at]), lasts=at == last) for at in told]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dashboard.analysis.comparison import Budget, choose_budget, comparable_sets, stops
-from dashboard.analysis.medians import LeadChange, Staircase, lead_change, median_place, place_curves
+from dashboard.analysis.medians import LeadChange, Staircase, lead_changes, median_place, place_curves
 from dashboard.analysis.selection import Selection
 from dashboard.analysis.significance import CLEAR_BELOW, sign_test_p
 from dashboard.arrays import Bools, Floats, Ints, closes_segment, segment_starts
@@ -72,7 +72,7 @@ class Overview:
     estimated: Bools
     lead: tuple[Ranking, Record] | None
     """The next group that the first does not clearly beat, or else the second; and the first's record against it."""
-    lead_change: LeadChange | None
+    lead_changes: list[LeadChange]
 
 
 def grid_of(selection: Selection) -> Grid:
@@ -145,11 +145,11 @@ def _at(selection: Selection) -> Overview:
     rankings += [
         Ranking(g, groups.names[g], 0, left_off[g]) for g in range(len(groups)) if g not in grid.groups
     ]
-    lead, change = None, None
+    lead, change = None, []
     if len(order) > 1:
         leads = [(rankings[place], record(order[0], order[place])) for place in range(1, len(order))]
         lead = next((own for own in leads if not own[1].is_clear), leads[0])
-        change = lead_change(rank_curves(selection), rankings[0].group, budget.limit)
+        change = lead_changes(rank_curves(selection), rankings[0].group, budget.limit)
     return Overview(budget, grid, rankings, reference, median_steps, ranks, estimated, lead, change)
 
 

@@ -45,16 +45,17 @@ def result_of(selection: Selection) -> Result:
 
 
 def _within_exercise(selection: Selection) -> Result:
-    compared = compare(selection)
+    compared, target = compare(selection), selection.view.target
     baseline = next((s for s in compared.standings if s.group == selection.baseline), None)
     return Result(
         compared.budget,
         comparison_verdict(selection, compared),
         footing(selection, comparable_members(selection)),
         [_standing_record(selection, standing) for standing in compared.standings],
-        [_standing_row(selection, standing, baseline) for standing in compared.standings],
+        [_standing_row(selection, standing, baseline, compared.digits) for standing in compared.standings],
         baseline.name if baseline else None,
-        [_ESTIMATES] * any(standing.estimated for standing in compared.standings),
+        ([] if target is None else [f"The target is {formatting.score(target, 15)}."])
+        + [_ESTIMATES] * any(standing.estimated for standing in compared.standings),
     )
 
 
@@ -83,14 +84,16 @@ def _count(value: int | None, estimated: bool = False) -> Cell:
     return Cell(MISSING if value is None else approximately(f"{value:,}", estimated), muted=not value)
 
 
-def _standing_row(selection: Selection, standing: Standing, baseline: Standing | None) -> dict[str, Cell]:
+def _standing_row(
+    selection: Selection, standing: Standing, baseline: Standing | None, digits: int
+) -> dict[str, Cell]:
     estimated = standing.estimated
     nothing = Cell(MISSING, muted=True)
 
     def score(placed: Placed | None) -> Cell:
         if placed is None:
             return Cell(NO_SCORE, muted=True) if standing.comparable else nothing
-        text = approximately(formatting.score(placed.score), estimated)
+        text = approximately(formatting.score(placed.score, digits), estimated)
         return Cell(text, {"candidate": selection.dataset.reference(placed.row)})
 
     def spend(value: float | None, otherwise: str) -> Cell:

@@ -26,7 +26,7 @@ class Selection:
     """What the link names but the data lacks is dropped from `view` and told in `missing`."""
 
     def __init__(self, dataset: Dataset, link: str, *, every_exercise: bool = False) -> None:
-        self.dataset = dataset
+        self.dataset, self.link = dataset, link
         self.view, self.faults = parse_link(link)
         self.missing: list[str] = []
         self.exercise = self._choose_exercise(every_exercise)
@@ -157,7 +157,7 @@ class Selection:
 
     def pinned(self, budget: float | None) -> View:
         """The view with what depends on the data written out, so that a copied link stays this chart."""
-        baseline = None if self.baseline is None else self.groups.names[self.baseline]
+        baseline = None if self.baseline is None else self.groups.lasting_name(self.baseline)
         return replace(self.view, exercise=self.exercise, x=self.spend.key, budget=budget, baseline=baseline)
 
 

@@ -1,11 +1,13 @@
 """The result in one sentence that claims no more than the runs support, and what to bear in mind beside it."""
 
+from decimal import ROUND_CEILING, Context, Decimal
+
 import numpy as np
 
 from dashboard import formatting
 from dashboard.accounting.costs import Method
 from dashboard.analysis.axes import COST
-from dashboard.analysis.comparison import Budget, Comparison, Standing
+from dashboard.analysis.comparison import Budget, Comparison, Standing, stops
 from dashboard.analysis.curves import PARTIAL_BREAKDOWN
 from dashboard.analysis.medians import LeadChange
 from dashboard.analysis.overview import Overview
@@ -21,15 +23,32 @@ _BASES = {
     Method.ALLOCATED: "shares of a final cost",
     Method.AGGREGATE: "the 80/20 rule",
 }
+_ESTIMATING = 1 << PARTIAL_BREAKDOWN | 1 << Method.ALLOCATED | 1 << Method.AGGREGATE
+_DIGITS_AS_TYPED = 6
 _NOTHING = "No group can be compared on this axis."
 
 
 def show_budget(selection: Selection, budget: Budget) -> str:
     if budget.value is None:
         return "an unknown budget"
-    if selection.spend is COST and not budget.estimated and round(budget.value, 4) == budget.value:
-        return formatting.exact_money(budget.value)
-    return selection.spend.show(budget.value, budget.estimated)
+    return _show_threshold(selection, budget.value, budget.estimated)
+
+
+def _show_threshold(selection: Selection, value: float, estimated: bool) -> str:
+    """Rounded only so far that typing the figure as the budget gives the same result."""
+    if estimated:
+        return selection.spend.show(value, True)
+    exact = Decimal(repr(value))
+    if len(exact.normalize().as_tuple().digits) > _DIGITS_AS_TYPED:
+        steps, stop = selection.curves.steps.x, stops(selection)
+        next_change = min(steps[steps > value].min(initial=np.inf), stop[stop >= value].min(initial=np.inf))
+        shorter = (float(Context(digits, ROUND_CEILING).plus(exact)) for digits in range(3, 16))
+        value = next((own for own in shorter if own < next_change), value)
+    if selection.spend is COST:
+        return formatting.exact_money(value)
+    if value.is_integer():
+        return selection.spend.show(value, False)
+    return f"{formatting.score(value, 15)} {selection.spend.unit}"
 
 
 def show_p(p: float, estimated: bool) -> str:
@@ -45,7 +64,7 @@ def comparison_verdict(selection: Selection, result: Comparison) -> str:
     def median(standing: Standing) -> str:
         if standing.median is None:
             return "no score yet"
-        return approximately(formatting.score(standing.median.score), standing.estimated)
+        return approximately(formatting.score(standing.median.score, result.digits), standing.estimated)
 
     if first.median is None:
         return f"{at}, no group’s median run has a score yet."
@@ -66,7 +85,7 @@ def comparison_verdict(selection: Selection, result: Comparison) -> str:
             claim += ", but the runs do not clearly differ"
         if lead.p is not None:
             claim += f" (p {_equals(lead.p, first.estimated or lead.rival.estimated)})"
-    later = _later(selection, result.lead_change, any(standing.estimated for standing in standings))
+    later = _later(selection, result.lead_changes, any(standing.estimated for standing in standings))
     return f"{at}, {claim}{_cut_off(sum(standing.cut_off for standing in standings))}{later}."
 
 
@@ -84,8 +103,8 @@ def overview_verdict(selection: Selection, result: Overview) -> str:
     split = " to ".join(approximately(f"{count:,}", estimated) for count in (record.wins, record.losses))
     if record.ties:
         split += f", with {approximately(plural(record.ties, 'tie'), estimated)}"
-    if first.mean_rank == result.rankings[1].mean_rank:
-        claim = f"{first.name} and {result.rankings[1].name} tie for the best mean rank over {exercises}"
+    if len(tied := [own.name for own in result.rankings if own.mean_rank == first.mean_rank]) > 1:
+        claim = f"{listing(tied)} tie for the best mean rank over {exercises}"
     elif record.is_clear:
         claim = f"{first.name} leads over {exercises}: it beats {rival.name} {split} (p {_equals(record.p, estimated)})"
     elif sign_test_p(first.exercises, 0) >= CLEAR_BELOW:
@@ -93,7 +112,7 @@ def overview_verdict(selection: Selection, result: Overview) -> str:
     else:
         claim = f"there is no clear winner: {first.name} ranks best, but splits {exercises} with {rival.name} {split}"
     cut_off = _cut_off(sum(ranking.cut_off for ranking in result.rankings))
-    return f"{at}, {claim}{cut_off}{_later(selection, result.lead_change, estimated)}."
+    return f"{at}, {claim}{cut_off}{_later(selection, result.lead_changes, estimated)}."
 
 
 def _cut_off(runs: int) -> str:
@@ -104,11 +123,12 @@ def _equals(p: float, estimated: bool) -> str:
     return f"= {show_p(p, estimated)}" if p >= 0.001 else show_p(p, estimated)
 
 
-def _later(selection: Selection, change: LeadChange | None, estimated: bool) -> str:
-    if change is None:
-        return ""
-    name, x = selection.groups.names[change.group], selection.spend.show(change.x, estimated)
-    return f"; {name} is ahead from {x} on" if change.lasts else f"; {name} is ahead for a while from {x}"
+def _later(selection: Selection, changes: list[LeadChange], estimated: bool) -> str:
+    def told(change: LeadChange) -> str:
+        name, x = selection.groups.names[change.group], _show_threshold(selection, change.x, estimated)
+        return f"{name} is ahead from {x} on" if change.lasts else f"{name} is ahead for a while from {x}"
+
+    return f"; {', and '.join(map(told, changes))}" if changes else ""
 
 
 def footing(selection: Selection, members: dict[int, Ints]) -> str | None:
@@ -117,7 +137,12 @@ def footing(selection: Selection, members: dict[int, Ints]) -> str | None:
     for group, runs in members.items():
         if basis := int(np.bitwise_or.reduce(selection.curves.bases[runs])):
             names_by_basis.setdefault(basis, []).append(selection.groups.names[group])
-    if len(names_by_basis) < 2:
+    # The same mix of methods is no fairer when the groups take them in different shares.
+    shares_a_mix = any(
+        basis.bit_count() > 1 and basis & _ESTIMATING and len(names) > 1
+        for basis, names in names_by_basis.items()
+    )
+    if len(names_by_basis) < 2 and not shares_a_mix:
         return None
     uses = [
         f"{listing([name for bit, name in _BASES.items() if basis >> bit & 1], limit=5)} ({listing(names, limit=2)})"

@@ -169,7 +169,7 @@ def written(value: str | float | bool | None) -> str:
 
 def parse_link(link: str) -> tuple[View, list[str]]:
     """A pasted URL or a bare query string, and a sentence for each bad value, which keeps its default."""
-    query = link.strip()
+    query = link.encode(errors="replace").decode().strip()
     if "=" not in query.partition("?")[0] and ("?" in query or "/" in query):
         query = query.partition("?")[2].partition("#")[0]
     values: dict[str, Any] = {}

@@ -97,11 +97,12 @@ def point_labels(selection: Selection, points: Points) -> tuple[Label, ...]:
         return ()
     best = points[np.argsort(-points.score * selection.sign, kind="stable")[:_LABELS]]
     estimated = selection.dataset.costs(selection.view.prefer_table)[0].estimated[best.row]
+    digits = formatting.digits_to_tell_apart(best.score.tolist())
     return tuple(
         Label(
             x,
             score,
-            f"{formatting.score(score)} at {selection.spend.show(x, is_estimate)}",
+            f"{formatting.score(score, digits)} at {selection.spend.show(x, is_estimate)}",
             selection.groups.colours[group],
         )
         for x, score, is_estimate, group in zip(
@@ -180,7 +181,10 @@ def _direction_caveat(selection: Selection) -> list[str]:
         return []
     way = "lower" if selection.view.direction == "min" else "higher"
     where = "" if selection.exercise else f" for {formatting.plural(unstated, 'exercise')}"
-    return [f"No report states the direction{where}: {way} is assumed to be better."]
+    stated = selection.unfiltered[selection.unfiltered["direction"] != ""]["exercise"].unique().tolist()
+    is_disputed = any(exercise not in selection.dataset.directions for exercise in stated)
+    cause = "The reports do not agree on" if is_disputed else "No report states"
+    return [f"{cause} the direction{where}: {way} is assumed to be better."]
 
 
 def _why_empty(selection: Selection) -> str:

@@ -38,8 +38,8 @@ class Points:
         )
 
     @classmethod
-    def joined(cls, some: "Points", more: "Points") -> Self:
-        return cls(*(np.concatenate([getattr(some, f.name), getattr(more, f.name)]) for f in fields(cls)))
+    def joined(cls, *several: "Points") -> Self:
+        return cls(*(np.concatenate([getattr(own, f.name) for own in several]) for f in fields(cls)))
 
     def __len__(self) -> int:
         return len(self.row)

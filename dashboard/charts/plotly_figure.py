@@ -50,7 +50,7 @@ def plotly_figure(
         for label in chart.labels
     ]
     widest_tick = max((len(text) for _, text in chart.y.ticks), default=1)
-    layout = {
+    layout: Json = {
         "xaxis": _axis(chart.x, theme, every=2 if narrow and len(chart.x.ticks) > 4 else 1)
         | {
             "showline": True,
@@ -77,6 +77,10 @@ def plotly_figure(
         "shapes": shapes,
         "annotations": annotations,
     }
+    if not live:
+        # A file holds nothing beyond its axes, so it cannot be zoomed out past them.
+        for axis in (layout["xaxis"], layout["yaxis"]):
+            axis |= {"minallowed": min(axis["range"]), "maxallowed": max(axis["range"])}
     return {"data": bands + lines + marks, "layout": layout}
 
 

@@ -1,5 +1,7 @@
 """Progress: each run's best score so far."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from dashboard.analysis.selection import Selection
@@ -17,7 +19,8 @@ def progress_chart(selection: Selection) -> Chart:
     uncounted, others, unlisted = _other_candidates(selection)
     x = frame.spend_axis(selection, [steps.x, others.x, uncounted.x, curves.total[~curves.left_off]])
     y = frame.score_axis(selection, [steps.score], foot=_FOOT_FOR_CROSSES if len(uncounted) else 0)
-    off_log = frame.off_log_axes(selection, Points.joined(steps, others)) if x.log or y.log else []
+    crossed = replace(uncounted, score=np.full(len(uncounted), np.nan))
+    off_log = frame.off_log_axes(selection, Points.joined(steps, others, crossed)) if x.log or y.log else []
 
     ends = curves.step_at(np.inf)
     bests = Points.of_steps(selection, ends[ends >= 0]).within(x, y)

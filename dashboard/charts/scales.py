@@ -52,7 +52,7 @@ def make_axis(
         low = low if low < high else high - width
     high = max(high, low + max(abs(low) * 1e-12, 1e-290))
     if log:
-        low, high = 10 ** max(low, -307), 10 ** min(max(high, -306), 307)
+        low, high = 10.0 ** max(low, -307), 10.0 ** min(max(high, -306), 307)
     values = (_log_ticks(low, high, clock) if log else []) or _linear_ticks(low, high, whole, clock)
     ticks = tuple(
         (value, show(value)) for value in values if low <= value <= high and not (from_zero and value < 0)

@@ -66,13 +66,16 @@ def strategies_chart(selection: Selection) -> Chart:
         series,
         shows="median of each group’s runs",
         reading=reading,
-        also_left_off=[*notes * bool(no_median), *frame.off_log_axes(selection, along)],
+        also_left_off=[
+            *notes * bool(no_median),
+            *frame.off_log_axes(selection, Points.of_steps(selection, slice(None))),
+        ],
         line_width=2.4 if len(series) <= 12 else 1.2,
         budget=budget_rule(selection, result.budget, x),
-        target=Rule(target, f"Target {formatting.score(target)}")
+        target=Rule(target, f"Target {formatting.score(target, 15)}")
         if target is not None and y.low <= target <= y.high
         else None,
-        labels=_labels(selection, at_budget),
+        labels=_labels(selection, at_budget, result.digits),
     )
 
 
@@ -124,7 +127,7 @@ def _as_medians(selection: Selection, points: Points, role: Role) -> dict[int, M
     return medians
 
 
-def _labels(selection: Selection, points: Points) -> tuple[Label, ...]:
+def _labels(selection: Selection, points: Points, digits: int) -> tuple[Label, ...]:
     if not selection.view.labels:
         return ()
     points = points[np.argsort(-points.score * selection.sign, kind="stable")]
@@ -132,7 +135,7 @@ def _labels(selection: Selection, points: Points) -> tuple[Label, ...]:
         Label(
             x,
             y,
-            formatting.approximately(formatting.score(y), _is_estimated(selection, g)),
+            formatting.approximately(formatting.score(y, digits), _is_estimated(selection, g)),
             selection.groups.colours[g],
         )
         for x, y, g in zip(

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from dashboard.analysis.result import Result, result_of
 from dashboard.analysis.selection import Selection
-from dashboard.charts.frame import INVENTED
+from dashboard.charts.frame import INVENTED, provenance
 from dashboard.exports.candidates import csv_bytes
 
 
@@ -29,7 +29,7 @@ def _terms(selection: Selection, result: Result) -> dict[str, Any]:
 
 def comparison_json(selection: Selection) -> Iterator[bytes]:
     result = result_of(selection)
-    words = {"summary": result.verdict, "footing": result.footing}
+    words = {"summary": result.verdict, "footing": result.footing, "notes": provenance(selection)}
     yield msgspec.json.format(
         msgspec.json.encode(_terms(selection, result) | words | {"groups": result.records})
     )

@@ -1,15 +1,21 @@
 """A view as a static image, or as one interactive HTML file that needs no server."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 
+import numpy as np
 from jinja2 import Environment, PackageLoader, Template
 
 from dashboard.analysis.selection import Selection
+from dashboard.arrays import Floats
+from dashboard.charts.chart import Axis, Chart, Line
 from dashboard.charts.palette import THEMES, shape_of
 from dashboard.charts.plotly_figure import CONFIG, FONT, plotly_figure
 from dashboard.charts.views import build_chart
 from dashboard.resources import plotly_script
+
+_PAST_THE_EDGE = 0.02
 
 
 def image(file_format: str, selection: Selection) -> Iterator[bytes]:
@@ -22,7 +28,7 @@ def image(file_format: str, selection: Selection) -> Iterator[bytes]:
 
 
 def interactive(selection: Selection) -> Iterator[bytes]:
-    chart, theme = build_chart(selection), THEMES[selection.view.theme or "light"]
+    chart, theme = _cropped(build_chart(selection)), THEMES[selection.view.theme or "light"]
     yield (
         _template()
         .render(
@@ -36,6 +42,31 @@ def interactive(selection: Selection) -> Iterator[bytes]:
         )
         .encode()
     )
+
+
+def _cropped(chart: Chart) -> Chart:
+    """What lies outside the axes is moved to just past their edge, so that the file does not give it away."""
+
+    def crop(line: Line) -> Line:
+        return Line(_clipped(line.x, chart.x), _clipped(line.y, chart.y), line.dashed)
+
+    series = tuple(
+        replace(
+            own,
+            lines=tuple(map(crop, own.lines)),
+            band=own.band and replace(own.band, x=_clipped(own.band.x, chart.x)),
+        )
+        for own in chart.series
+    )
+    return replace(chart, series=series, frontier=chart.frontier and crop(chart.frontier))
+
+
+def _clipped(values: Floats, axis: Axis) -> Floats:
+    if axis.log:
+        beyond = (axis.high / axis.low) ** _PAST_THE_EDGE
+        return np.clip(values, axis.low / beyond, axis.high * beyond)
+    beyond = (axis.high - axis.low) * _PAST_THE_EDGE
+    return np.clip(values, axis.low - beyond, axis.high + beyond)
 
 
 @cache

@@ -71,7 +71,10 @@ def _by_exercise(selection: Selection) -> list[Component]:
         step = ranked.median_steps[exercise, column]
         if step < 0:
             return Cell(NO_SCORE, muted=True)
-        score = formatting.score(selection.dataset.column("score")[selection.curves.steps.row[step]])
+        digits = formatting.digits_to_tell_apart(
+            selection.curves.merit_of(ranked.median_steps[exercise]).tolist()
+        )
+        score = formatting.score(selection.dataset.column("score")[selection.curves.steps.row[step]], digits)
         is_first = bool(ranked.ranks[exercise, column] == ranked.ranks[exercise].min())
         return Cell(formatting.approximately(score, ranked.estimated[exercise, column]), strong=is_first)
 

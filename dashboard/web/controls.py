@@ -6,6 +6,7 @@ label, so they fail an accessibility check, and they are slow to mount.
 
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import parse_qs
 
 from dash import ALL, Input, dcc, html
 from dash.development.base_component import Component
@@ -14,7 +15,7 @@ from dashboard.analysis.axes import AXES
 from dashboard.analysis.selection import Selection
 from dashboard.analysis.view import FILTERS, GROUP_FIELDS, PARAMETERS, VIEWS, View, written
 from dashboard.formatting import shortened
-from dashboard.web.elements import attributes
+from dashboard.web.elements import action, attributes
 from dashboard.web.page import Page, script
 
 X_RANGE, Y_RANGE = ("xmin", "xmax"), ("ymin", "ymax")
@@ -123,12 +124,30 @@ def control_state(selection: Selection, placeholders: Mapping[str, str] | None =
     }
     defaults = {name: written(usual) for name in PARAMETERS if (usual := getattr(View(), name))}
     return {
+        "link": selection.link,
+        "hasScores": bool(len(selection.curves.steps.x)),
         "values": values,
         "options": {name: list(labels.items()) for name, labels in options.items()},
         "placeholders": {"budget": f"Automatic, in {selection.spend.unit}", **(placeholders or {})},
         "defaults": defaults | {"x": selection.offered_axes[0], "exercise": next(iter(exercises), "")},
         "clears": _CLEARS,
+        "repairs": repairs(selection),
     }
+
+
+def link_notices(selection: Selection) -> list[Component]:
+    if not (sentences := selection.faults + selection.missing):
+        return []
+    text = f"{' '.join(sentences)} The default is shown instead."
+    return [html.Div([html.P(text), action("Dismiss", repairs(selection))], className="notice with-action")]
+
+
+def repairs(selection: Selection) -> dict[str, list[str]]:
+    """The changes that take a link's bad values out of it."""
+    if not (selection.faults or selection.missing):
+        return {}
+    given, kept = (parse_qs(query.lstrip("?")) for query in (selection.link, selection.view.query()))
+    return {name: kept.get(name, []) for name in given if given[name] != kept.get(name)}
 
 
 def _named(names: list[str]) -> dict[str, str]:

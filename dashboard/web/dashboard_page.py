@@ -55,9 +55,7 @@ def add_dashboard(server: Flask, site: Site) -> None:
     def draw(visit: Visit) -> tuple[Any, ...]:
         selection = site.select(visit["link"])
         chart, dataset, view = site.chart(selection), selection.dataset, selection.view
-        bad_link = [
-            f"{sentence} The default is shown instead." for sentence in selection.faults + selection.missing
-        ]
+        bad_link = controls.link_notices(selection)
         hints = [f"In {hint.file}, {hint.cause}. {hint.action}." for hint in dataset.hints[:1]]
         filters = sum(bool(getattr(view, name)) for name in (*FILTERS, "group", "estimates", "reported"))
         shown = controls.control_state(selection) | {
@@ -70,7 +68,7 @@ def add_dashboard(server: Flask, site: Site) -> None:
         empty = None if len(dataset.runs) else _first_steps(dataset)
         return (
             *card_words(chart, empty),
-            notices(bad_link + hints),
+            bad_link + notices(hints),
             _chart_actions(selection),
             shown,
         )

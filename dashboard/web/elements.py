@@ -17,7 +17,7 @@ def attributes(**values: Any) -> dict[str, Any]:
 
 def action(
     text: Any,
-    change: Mapping[str, str] | None,
+    change: Mapping[str, str | list[str]] | None,
     *,
     kind: str = "button",
     label: str | None = None,

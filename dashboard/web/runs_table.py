@@ -24,12 +24,13 @@ def runs_table(selection: Selection) -> list[Component]:
     counts, starts, finished = (runs[name].to_numpy() for name in ("count", "start", "finished"))
 
     best = np.append(curves.steps.row, -1)[curves.step_at(np.inf)]
-    for run in np.flatnonzero(curves.left_off & curves.has_score):
+    for run in np.flatnonzero((curves.left_off | (curves.unplaced > 0)) & curves.has_score):
         rows = slice(starts[run], starts[run] + counts[run])
         merit = np.where(
             dataset.column("counts")[rows], dataset.column("score")[rows] * selection.sign, -np.inf
         )
-        best[run] = starts[run] + merit.argmax()
+        if best[run] < 0 or merit.max() > merit[best[run] - starts[run]]:
+            best[run] = starts[run] + merit.argmax()
     scores, at_best = np.full((2, len(runs)), np.nan)
     scores[best >= 0], at_best[best >= 0] = dataset.column("score")[best[best >= 0]], all_x[best[best >= 0]]
     unknown = Cell(formatting.UNPRICED if spend is COST else MISSING, muted=True)
@@ -42,14 +43,20 @@ def runs_table(selection: Selection) -> list[Component]:
         by_final = final_x[own] == curves.total[run] and finals.estimated[own]
         return bool(by_final or costs.estimated[rows][all_x[rows] == curves.total[run]].any())
 
-    def row_of(run: int, name: str) -> dict[str, Cell]:
+    def row_of(run: int, name: str, digits: int) -> dict[str, Cell]:
         row = int(best[run] if best[run] >= 0 else starts[run])
         opens = {"candidate": dataset.reference(row)} if counts[run] else {}
         scored = best[run] >= 0
-        note = "left off the chart" if curves.left_off[run] else "" if finished[run] else "not finished"
+        notes = [] if finished[run] else ["not finished"]
+        if curves.left_off[run]:
+            notes.append("left off the chart")
+        elif curves.unplaced[run]:
+            notes.append(f"{formatting.plural(int(curves.unplaced[run]), 'candidate')} left off the chart")
         return {
-            "Run": Cell(name, opens, selection.groups.colours[selection.groups.of_run[run]], note=note),
-            "Best score": Cell(formatting.score(scores[run]), strong=True)
+            "Run": Cell(
+                name, opens, selection.groups.colours[selection.groups.of_run[run]], note=", ".join(notes)
+            ),
+            "Best score": Cell(formatting.score(scores[run], digits), strong=True)
             if scored
             else Cell("no score", muted=True),
             "Spend at best": spent(at_best[run], costs.estimated[row])
@@ -63,7 +70,8 @@ def runs_table(selection: Selection) -> list[Component]:
         }
 
     def rows_at(shown: Ints) -> list[dict[str, Cell]]:
-        return list(map(row_of, shown.tolist(), run_names(selection, shown)))
+        digits = formatting.digits_to_tell_apart(scores[shown].tolist())
+        return [row_of(*run, digits) for run in zip(shown.tolist(), run_names(selection, shown), strict=True)]
 
     keys = {
         "Best score": -scores * selection.sign,

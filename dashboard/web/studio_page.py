@@ -41,9 +41,7 @@ def add_studio(server: Flask, site: Site) -> None:
         selection = site.select(visit["link"])
         chart, size = site.chart(selection), selection.view.image_size
         query = replace(pinned_view(selection), candidate=None, sort=None, page=1).query()
-        sentences = [
-            f"{sentence} The default is shown instead." for sentence in selection.faults + selection.missing
-        ]
+        told = controls.link_notices(selection)
         picture: list[Component] = []
         try:
             site.download("chart.png", f"?{query}")
@@ -55,7 +53,7 @@ def add_studio(server: Flask, site: Site) -> None:
                 html.P(f"{size.width:,} × {size.height:,} px as PNG, {inches} as SVG or PDF"),
             ]
         except UserError as error:
-            sentences.append(str(error))
+            told += notices([str(error)])
         placeholders = {
             "title": chart.title,
             "subtitle": chart.subtitle,
@@ -66,7 +64,7 @@ def add_studio(server: Flask, site: Site) -> None:
             "title": f"Export {page_title(selection, chart.title)}",
             "view": selection.view.view,
         }
-        return picture, _downloads(site, selection, query), notices(sentences), shown
+        return picture, _downloads(site, selection, query), told, shown
 
 
 def _layout() -> list[Component]:

@@ -76,7 +76,12 @@ def test_the_curves_at_every_budget_and_who_leads_later(scene, budget):
             for own in groups.values()
             for at in BUDGETS[budget <= BUDGETS]
         )
-        assert (result.lead_change is not None) == overtaken
+        assert bool(result.lead_changes) == overtaken
+        for change in result.lead_changes:
+            ahead = groups[selection.groups.names[change.group]]
+            for at in BUDGETS[change.x <= BUDGETS] if change.lasts else [change.x]:
+                merits = [plain.median_merit(own, at) for own in groups.values()]
+                assert plain.median_merit(ahead, at) == max(merits) > plain.median_merit(leader, at)
 
 
 @settings(max_examples=200)

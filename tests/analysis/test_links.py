@@ -109,3 +109,14 @@ def test_the_page_opens_on_the_first_axis_that_the_data_has():
 def test_a_stated_direction_is_not_reversed_by_the_link():
     assert Selection(dataset_of(run("a", direction="min")), "direction=max").sign == -1
     assert Selection(dataset_of(run("a")), "direction=min").sign == -1
+
+
+def test_a_pinned_baseline_outlives_its_strategy_on_another_model():
+    runs = [run("plain", (1, 1), model="m1"), run("plan", (1, 2), model="m1")]
+    link = Selection(dataset_of(*runs), "baseline=plain").pinned(1.0).query()
+    later = Selection(dataset_of(*runs, run("plain", (1, 3), model="m2")), link).checked()
+    assert later.groups.names[later.baseline] == "plain · m1"
+
+
+def test_bytes_that_are_no_text_do_not_reach_a_link():
+    assert parse_link("title=a\udc80")[0].query() == "title=a%3F"

@@ -118,3 +118,37 @@ def test_summed_costs_meet_a_budget_exactly():
         "cache_read_tokens": 900000,
     }
     assert result([run("a", {"score": 1} | usage, model=SONNET)], "budget=0.735").records[0]["median"] == 1
+
+
+def test_each_later_leader_is_named_where_it_leads():
+    runs = [run("a", (1, 5)), run("b", (1, 1), (2, 9)), run("c", (1, 1), (3, 6), (100, 10))]
+    assert result(runs, "budget=1").verdict.endswith(
+        "b is ahead for a while from $2.00, and c is ahead from $100.00 on."
+    )
+
+
+@pytest.mark.parametrize(("next_step", "shown"), [(20, "$12.40"), (12.346, "$12.345")])
+def test_a_printed_budget_gives_the_result_that_is_printed_beside_it(next_step, shown):
+    runs = [run("a", (12.3441234, 9)), *[run("b", (3, 5))] * 2, run("b", (3, 5), (next_step, 20))]
+    verdict = result(runs, "").verdict
+    assert verdict.startswith(f"At {shown}, a has the best median")
+    assert result(runs, f"budget={shown}").records == result(runs, "").records
+    assert f"a is ahead from {shown} on" in result(runs, "budget=12.34").verdict
+
+
+def test_close_scores_are_told_apart():
+    outcome = result([run("a", (1, 2.635983)), run("b", (1, 2.635977))], "")
+    assert "2.635983 against 2.635977" in outcome.verdict
+    assert texts(outcome, "b")["Best"] == "2.635977"
+
+
+def test_a_pinned_default_budget_is_still_an_estimate():
+    assert result(
+        [run("a", {"score": 9, "total_tokens": 130_000}, model=SONNET)], "budget=0.702"
+    ).budget.estimated
+
+
+def test_one_mix_of_methods_in_every_group_is_still_uneven():
+    usages = ({"total_tokens": 130_000}, {"cost_usd": 2})
+    runs = [run(name, {"score": 1} | usage, model=SONNET) for name in "ab" for usage in usages]
+    assert "80/20" in result(runs, "").footing

@@ -99,6 +99,20 @@ def test_the_table_and_the_url_follow_the_budget(page, site):
     page.get_by_label("Budget").fill("lots")
     page.keyboard.press("Enter")
     expect(page.locator("#notices")).to_contain_text("budget must be a number")
+    page.get_by_role("button", name="Dismiss").click()
+    expect(page.locator("#notices")).to_be_empty()
+    assert "budget" not in parameters(page)
+
+
+def test_the_page_keeps_its_exercise_and_its_unit(page, site, tmp_path):
+    visit(page, f"{site}/?view=strategies&budget=2")
+    expect(page.locator(".verdict")).to_contain_text("At $2.00")
+    (tmp_path / "new.csv").write_text("exercise,score,total_tokens\na,1,5\n")
+    expect(page.get_by_label("Exercise").locator("option")).to_have_count(3)
+    expect(page.locator("#heading")).to_contain_text("e · ")
+    assert parameters(page)["exercise"] == "e"
+    choose(page, "exercise", "a")
+    expect(page.locator("#empty")).to_contain_text("has a value for API-equivalent cost")
 
 
 def test_the_overview_sorts_and_leads_into_an_exercise(page, site):

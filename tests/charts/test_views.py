@@ -126,3 +126,20 @@ def test_the_median_is_dashed_from_the_first_cut_off():
     solid, dashed = chart_of(runs, "view=strategies").series[0].lines
     assert (solid.x.tolist(), solid.y.tolist(), solid.dashed) == ([1, 2], [2, 2], False)
     assert (dashed.x.tolist(), dashed.y.tolist(), dashed.dashed) == ([2, 5, 6, 6], [2, 3, 8, 8], True)
+
+
+@pytest.mark.parametrize("link", ["view=strategies&logy=1", "logx=1"])
+def test_every_kind_of_zero_on_a_log_axis_is_counted(link):
+    runs = [run("a", {"cost_usd": 0, "status": "failed"}, (1, 0)), run("a", (1, 5)), run("a", (1, 6))]
+    assert [str(note) for note in chart_of(runs, link).left_off] == [
+        "1 candidate (zero or less on a log axis)"
+    ]
+
+
+def test_a_disputed_direction_is_called_that():
+    chart = chart_of([run("a", (1, 1), direction="min"), run("b", (1, 1), direction="max")])
+    assert "The reports do not agree on the direction: higher is assumed to be better." in chart.caption
+
+
+def test_the_ends_of_a_log_axis_are_floats_at_any_size():
+    assert isinstance(make_axis("", (1e-300, 1e300), str, log=True).high, float)

@@ -65,3 +65,8 @@ def test_any_runs_fill_the_tables_and_the_panel(runs, view, sort, page):
     assert "nan" not in words(comparison_tables(Selection(dataset, f"{link}&view={view}")))
     for row in range(min(3, len(dataset.candidates))):
         assert "nan" not in words(candidate_details(dataset, row, prefer_table=False))
+
+
+def test_a_best_score_with_no_cost_is_still_the_runs_best():
+    text = words(runs_table(Selection(dataset_of(run("a", (1, 1), (None, 9))), "")))
+    assert "1 candidate left off the chart 9 unpriced" in text

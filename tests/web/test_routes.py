@@ -1,3 +1,4 @@
+import base64
 import csv
 import io
 import json
@@ -6,6 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 from PIL import Image
@@ -138,6 +140,15 @@ def test_users_text_stays_text_and_the_servers_paths_stay_private(tmp_path):
             assert re.fullmatch(r"\w+; filename=[a-z0-9-]+\.\w+", answer.headers["Content-Disposition"])
     assert "<img src=x" in "".join(ElementTree.fromstring(client.get("/chart.svg").data).itertext())
     assert "unseen" not in client.get("/chart.html").text
+
+
+def test_the_html_file_holds_nothing_from_beyond_its_axes(tmp_path):
+    page = client_for(tmp_path, run("a", (1, 1), (50, 777))).get("/chart.html?xmax=2&ymax=2").text
+    figure = json.loads(re.search(r"const figure = (.*);", page)[1])
+    values = [
+        np.frombuffer(base64.b64decode(trace[axis]["bdata"])) for trace in figure["data"] for axis in "xy"
+    ]
+    assert 1 < np.nanmax(np.concatenate(values)) < 3
 
 
 def test_a_formula_in_a_group_name_is_neutralised(tmp_path):
