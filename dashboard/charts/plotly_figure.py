@@ -165,7 +165,6 @@ def _marks(series: Series, chart: Chart, theme: Theme, live: bool) -> Json:
         hoverinfo="text",
         hovertext=["<br>".join([f"<b>{heading}</b>", *rest]) for heading, *rest in hovers],
         hoverlabel={"bordercolor": colour},
-        cliponaxis=False,
         marker={
             "symbol": ["x-thin" if role is Role.UNCOUNTED else _SYMBOLS.get(shape, shape) for role in roles],
             "size": [_SIZES[role] for role in roles],

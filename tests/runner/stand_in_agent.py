@@ -23,8 +23,8 @@ def write_log(agent, prompt, seed, step):
     logs.append(project / "s.jsonl", logs.claude(f"m{step}", 40_000 * size, 10_000 * size, **reads))
     if "Profile" in prompt:
         stop = None if seed == 4 else "end_turn"
-        helper = logs.claude(f"h{step}", 50_000 * size, 0, model="claude-haiku-4-5", stop=stop)
-        logs.append(project / "s/subagents/a.jsonl", helper)
+        subagent = logs.claude(f"h{step}", 50_000 * size, 0, model="claude-haiku-4-5", stop=stop)
+        logs.append(project / "s/subagents/a.jsonl", subagent)
 
 
 def main():
