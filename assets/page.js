@@ -4,7 +4,8 @@ let focusKey = null;
 let panelOpener = null;
 
 const panel = () => document.getElementById("panel");
-const afterPaint = (then) => requestAnimationFrame(() => setTimeout(then));
+// A frame is on screen a little after it is handed over, and later still if other work takes the processor.
+const afterPaint = (then) => requestAnimationFrame(() => setTimeout(then, 50));
 
 // New data can change the default exercise or axis. The page then stays where it was, and says so in its link.
 function holdPlace(state) {

@@ -19,6 +19,7 @@ _SYMBOLS = {"triangle": "triangle-up"}
 _SIZES = {Role.MAIN: 8.5, Role.STEP: 4.5, Role.OTHER: 3.5, Role.UNCOUNTED: 6, Role.HOVER: 6}
 _OPACITIES = {Role.MAIN: 1, Role.STEP: 1, Role.OTHER: 0.28, Role.UNCOUNTED: 0.75, Role.HOVER: 0}
 _FOOT = 0.02
+_LONG_LINE = 2000
 
 
 def plotly_figure(
@@ -89,8 +90,21 @@ def _text(text: str) -> str:
     return html.escape(text, quote=False).replace("$", "&#36;")
 
 
-def _typed(values: Floats) -> Json:
-    return {"dtype": "f8", "bdata": base64.b64encode(values.astype("<f8", copy=False).tobytes()).decode()}
+def _typed(values: np.ndarray) -> Json:
+    kind = f"f{values.itemsize}"
+    return {
+        "dtype": kind,
+        "bdata": base64.b64encode(values.astype(f"<{kind}", copy=False).tobytes()).decode(),
+    }
+
+
+def _compact(values: Floats, axis: Axis) -> np.ndarray:
+    """A long line in half the bytes, where that moves no point by as much as Plotly's own rounding does."""
+    if len(values) < _LONG_LINE or axis.log:
+        return values
+    with np.errstate(over="ignore"):
+        single = values.astype(np.float32)
+    return values if (np.abs(single - values) > (axis.high - axis.low) * 1e-6).any() else single
 
 
 def _place(axis: Axis, value: float) -> float:
@@ -125,9 +139,8 @@ def _line(line: Line, index: int, series: Series, chart: Chart, theme: Theme) ->
         "shape": "hv",
         "dash": "6px,5px" if line.dashed else "solid",
     }
-    return _trace(
-        f"g{series.colour}-line{index}", line.x, line.y, mode="lines", line=style | {"simplify": False}
-    )
+    x, y = _compact(line.x, chart.x), _compact(line.y, chart.y)
+    return _trace(f"g{series.colour}-line{index}", x, y, mode="lines", line=style | {"simplify": False})
 
 
 def _band(band: Band, series: Series, chart: Chart, theme: Theme) -> Json:

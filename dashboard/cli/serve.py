@@ -16,6 +16,8 @@ from dashboard.errors import UserError
 from dashboard.formatting import plural
 
 _THREADS = 6
+_HELD_IN_MEMORY_BYTES = 32 * 2**20
+"""Past this, waitress passes an answer through a temporary file."""
 
 
 @click.command()
@@ -62,7 +64,12 @@ def serve(host: str, port: int, public_url: str | None, **flags: Any) -> None:
         gc.enable()
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         waitress.serve(
-            application, sockets=[listener], threads=_THREADS, connection_limit=500, asyncore_use_poll=True
+            application,
+            sockets=[listener],
+            threads=_THREADS,
+            outbuf_overflow=_HELD_IN_MEMORY_BYTES,
+            connection_limit=500,
+            asyncore_use_poll=True,
         )
 
 

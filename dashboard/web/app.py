@@ -34,7 +34,10 @@ def create_app(settings: Settings) -> Flask:
     assets = b"".join(path.read_bytes() for path in sorted(ASSETS.iterdir())) + version("plotly").encode()
     stamp = hashlib.sha256(assets).hexdigest()[:10]
     server.jinja_env.globals.update(
-        url=site.url, asset=lambda name: site.url(f"assets/{name}", f"v={stamp}"), themes=THEMES
+        url=site.url,
+        asset=lambda name: site.url(f"assets/{name}", f"v={stamp}"),
+        themes=THEMES,
+        icon=(ASSETS / "icon.svg").read_text(),
     )
 
     @server.before_request

@@ -143,3 +143,14 @@ def test_a_disputed_direction_is_called_that():
 
 def test_the_ends_of_a_log_axis_are_floats_at_any_size():
     assert isinstance(make_axis("", (1e-300, 1e300), str, log=True).high, float)
+
+
+@pytest.mark.parametrize(("offset", "kind"), [(0, "f4"), (10**9, "f8")])
+def test_a_long_line_is_sent_in_fewer_bytes_only_where_it_draws_the_same(offset, kind):
+    chart = chart_of([run("a", *((step, offset + step / 7) for step in range(1, 3001)))])
+    sent = plotly_figure(chart, THEMES["light"])["data"][0]["y"]
+    assert sent["dtype"] == kind
+    scores = np.frombuffer(base64.b64decode(sent["bdata"]), kind)
+    np.testing.assert_allclose(
+        scores, chart.series[0].lines[0].y, rtol=0, atol=(chart.y.high - chart.y.low) * 1e-6
+    )
