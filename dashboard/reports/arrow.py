@@ -10,10 +10,15 @@ import pyarrow.compute as pc
 from dashboard.arrays import Bools, Floats, Ints, absent
 
 TEXT = pa.large_string()
+SMALL_COUNT = pa.uint32()
+"""How counts are stored where they fit, in half the memory."""
 
 
 def floats(table: pa.Table, name: str) -> Floats:
-    return table[name].to_numpy() if name in table.schema.names else absent(len(table))
+    if name not in table.schema.names:
+        return absent(len(table))
+    column = table[name]
+    return (column.cast(pa.float64()) if column.type == SMALL_COUNT else column).to_numpy()
 
 
 def nullable(values: Floats) -> pa.Array:

@@ -60,8 +60,8 @@ class Batch:
 
 def joined(batches: Sequence[Batch]) -> Batch:
     return Batch(
-        pa.concat_tables([batch.runs for batch in batches], promote_options="default"),
-        pa.concat_tables([batch.candidates for batch in batches], promote_options="default"),
+        pa.concat_tables([batch.runs for batch in batches], promote_options="permissive"),
+        pa.concat_tables([batch.candidates for batch in batches], promote_options="permissive"),
         [problem for batch in batches for problem in batch.problems],
         frozenset().union(*(batch.found_columns for batch in batches)),
     )

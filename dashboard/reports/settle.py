@@ -8,10 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dashboard.accounting.prices import PriceTable
+from dashboard.accounting.tokens import COUNTERS
 from dashboard.arrays import segment_rows
 from dashboard.formatting import quoted
 from dashboard.reports.amounts import check_falls
-from dashboard.reports.arrow import TEXT, encoded, floats, given, mask, with_column
+from dashboard.reports.arrow import SMALL_COUNT, TEXT, encoded, floats, given, mask, with_column
 from dashboard.reports.batch import Batch
 from dashboard.reports.fields import FINAL, SCORED
 from dashboard.reports.pricing import priced, report_faults
@@ -38,6 +39,9 @@ def settle(batch: Batch, prices: PriceTable) -> Batch:
             with_column(candidates, name, costs[name]),
             with_column(runs, name, final_costs[name]),
         )
+    for name in set(COUNTERS) & set(candidates.schema.names):
+        if (pc.max(candidates[name]).as_py() or 0) < 2**32:
+            candidates = with_column(candidates, name, candidates[name].cast(SMALL_COUNT))
     batch = replace(batch, runs=runs, candidates=with_column(candidates, "counts", counts))
     if refused:
         batch = batch.without(refused)

@@ -1,3 +1,5 @@
+import time
+from tests.invented import folder_at
 import pytest
 
 from tests.reports.reading import SONNET, TABLES, load, places, values, write
@@ -137,3 +139,14 @@ def test_a_row_with_no_split_counts_towards_the_model_of_its_run(summed):
     own = {"input_tokens": 1_000_000, "output_tokens": 0}
     dataset = summed(own, {"by_model": {"claude-haiku-4-5": own}}, own)
     assert (values(dataset, "derived_cost_usd"), dataset.problems) == ([3, 4, 7], [])
+
+
+def test_small_and_huge_counts_from_separate_loads_stay_exact(tmp_path):
+    folder = folder_at(tmp_path)
+    (tmp_path / "a.csv").write_text("score,total_tokens\n1,5\n")
+    folder.current()
+    (tmp_path / "b.csv").write_text(f"score,total_tokens\n1,{2**40 + 1}\n")
+    deadline = time.monotonic() + 20
+    while len(folder.current().runs) < 2 and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert values(folder.current(), "total_tokens") == [5, 2**40 + 1]
