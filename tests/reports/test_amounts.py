@@ -1,7 +1,8 @@
 import time
-from tests.invented import folder_at
+
 import pytest
 
+from tests.invented import folder_at
 from tests.reports.reading import SONNET, TABLES, load, places, values, write
 
 
