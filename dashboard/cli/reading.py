@@ -1,5 +1,6 @@
 """The flags and the loading that every command that reads reports shares."""
 
+import ctypes
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -55,6 +56,7 @@ _OPTIONS = (
     ),
 )
 _MOST_TOLD = 10
+_M_ARENA_MAX = -8
 
 
 def reads_reports(*, required: bool = True) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -71,8 +73,7 @@ def reads_reports(*, required: bool = True) -> Callable[[Callable[..., Any]], Ca
 
 
 def open_folder(paths: Sequence[Path], prices: Path | None, **flags: Any) -> "Folder":
-    # Arrow's own allocator keeps about as much scratch memory as the data takes.
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    _share_one_heap()
     from dashboard.accounting.prices import load_prices
     from dashboard.reports.folder import Folder
     from dashboard.reports.options import ReadOptions
@@ -80,6 +81,13 @@ def open_folder(paths: Sequence[Path], prices: Path | None, **flags: Any) -> "Fo
     paths = paths or [DEMO]
     invented = any(path.resolve().is_relative_to(DEMO.resolve()) for path in paths)
     return Folder(paths, ReadOptions.from_flags(**flags), load_prices(prices), invented=invented)
+
+
+def _share_one_heap() -> None:
+    """Arrow's own allocator, and glibc's heap for each thread, keep as much scratch memory as the data takes."""
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_ARENA_MAX, 1)
 
 
 def load(folder: "Folder") -> "Dataset":
