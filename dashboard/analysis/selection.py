@@ -12,7 +12,7 @@ from dashboard.analysis.axes import AXES, Spend
 from dashboard.analysis.curves import Curves, trace_runs
 from dashboard.analysis.groups import Groups, group_runs
 from dashboard.analysis.view import FILTERS, View, parse_link
-from dashboard.arrays import Floats, Ints
+from dashboard.arrays import Floats, Ints, segment_starts
 from dashboard.errors import UserError
 from dashboard.formatting import listing, quoted
 from dashboard.reports.dataset import Dataset, natural_order
@@ -136,13 +136,14 @@ class Selection:
     def signs(self) -> Floats:
         """For each run, -1 where lower is better and otherwise 1."""
         codes, exercises = pd.factorize(self.runs["exercise"])
-        return np.array([-1.0 if self.direction_of(name) == "min" else 1.0 for name in exercises.tolist()])[
-            codes
-        ]
+        return np.array([self._sign_of(name) for name in exercises.tolist()])[codes]
 
     @property
     def sign(self) -> float:
-        return -1.0 if self.direction_of(self.exercise) == "min" else 1.0
+        return self._sign_of(self.exercise)
+
+    def _sign_of(self, exercise: str | None) -> float:
+        return -1.0 if self.direction_of(exercise) == "min" else 1.0
 
     @cached_property
     def unstated_directions(self) -> int:
@@ -169,5 +170,5 @@ def _axes_by_run(dataset: Dataset, prefer_table: bool) -> dict[str, np.ndarray]:
         offered[key] = filled.copy()
         if key != "candidates":
             has_value = ~np.isnan(spend.values(dataset, prefer_table)[0])
-            offered[key][filled] = np.logical_or.reduceat(has_value, (np.cumsum(counts) - counts)[filled])
+            offered[key][filled] = np.logical_or.reduceat(has_value, segment_starts(counts)[filled])
     return offered
