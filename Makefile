@@ -11,10 +11,13 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --compile --constraint constraints.txt
 # pip compiles the dependencies, but not a project that is installed in place.
 COMPILE := $(BIN)/python -m compileall -q dashboard
+# Installing fetches it too, but pip hides what a build says, and npm may have come since.
+PLOTLY := $(BIN)/python -m dashboard.plotly_bundle
 
 .PHONY: run test test-agents bench tools
 
 run: .venv/runtime-installed
+	@$(PLOTLY)
 	$(BIN)/scorebench-dashboard serve $(ARGS)
 
 test: tools
@@ -34,6 +37,7 @@ bench: tools
 
 tools: .venv/dev-installed
 	$(BIN)/python -m tests.tools
+	@$(PLOTLY)
 
 # pip is the last thing that venv writes, so a half-made environment is made again.
 $(BIN)/pip:

@@ -13,4 +13,7 @@ DEMOS = {"runs": DEMO, "suite": _HOME / "data_fixtures" / "suite"}
 
 
 def plotly_script() -> Path:
+    """Plotly's basic bundle where the set-up could fetch it, and else the plotly package's full one."""
+    if (ASSETS / "plotly" / "PACKAGE").is_file():
+        return ASSETS / "plotly" / "plotly.min.js"
     return Path(str(files("plotly"))) / "package_data" / "plotly.min.js"

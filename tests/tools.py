@@ -60,6 +60,17 @@ def provide_fonts() -> None:
     _forget_matplotlibs_fonts()
 
 
+def provide_npm() -> None:
+    if shutil.which("npm"):
+        return
+    need = "The packaging tests need npm"
+    if not shutil.which("apt-get"):
+        raise SystemExit(f"{need} on PATH. Install it and try again (on macOS: brew install node).")
+    _say(f"{need}. Installing.")
+    _apt_as_root("update")
+    _apt_install("npm")
+
+
 def provide_servers() -> None:
     missing = [name for name in SERVERS if not find_server(name)]
     if not missing:
@@ -155,4 +166,5 @@ def _say(message: str) -> None:
 if __name__ == "__main__":
     provide_chromium()
     provide_fonts()
+    provide_npm()
     provide_servers()

@@ -1,8 +1,6 @@
 """The application: one Flask server, with a small Dash app for each interactive page."""
 
-import hashlib
 from collections.abc import Iterable
-from importlib.metadata import version
 from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
@@ -14,6 +12,8 @@ from dashboard.formatting import quoted
 from dashboard.link import PARAMETERS, Stage, cleared_by
 from dashboard.render.palette import THEMES
 from dashboard.resources import ASSETS
+from dashboard.web.assets import add_assets
+from dashboard.web.compression import add_compression
 from dashboard.web.pages.dashboard import add_dashboard
 from dashboard.web.pages.embed import add_embed
 from dashboard.web.pages.prices import add_prices
@@ -22,21 +22,16 @@ from dashboard.web.routes import add_routes
 from dashboard.web.settings import Settings
 from dashboard.web.site import Site
 
-_YEAR_SECONDS = 365 * 86400
 _LARGEST_REQUEST_BYTES = 4 * 2**20
 
 
 def create_app(settings: Settings) -> Flask:
-    server = Flask(__name__, static_folder=ASSETS, static_url_path="/assets")
-    server.config.update(
-        DEBUG=False, SEND_FILE_MAX_AGE_DEFAULT=_YEAR_SECONDS, MAX_CONTENT_LENGTH=_LARGEST_REQUEST_BYTES
-    )
+    server = Flask(__name__, static_folder=None)
+    server.config.update(DEBUG=False, MAX_CONTENT_LENGTH=_LARGEST_REQUEST_BYTES)
     site = server.extensions["scorebench"] = Site(server, settings)
-    assets = b"".join(path.read_bytes() for path in sorted(ASSETS.iterdir())) + version("plotly").encode()
-    stamp = hashlib.sha256(assets).hexdigest()[:10]
+    add_compression(server)
     server.jinja_env.globals.update(
         url=site.url,
-        asset=lambda name: site.url(f"assets/{name}", f"v={stamp}"),
         themes=THEMES,
         parameters=_parameters_for_scripts(),
         icon=(ASSETS / "icon.svg").read_text(),
@@ -60,7 +55,7 @@ def create_app(settings: Settings) -> Flask:
 
     server.register_error_handler(UserError, lambda error: _refusal(str(error), 400))
     server.register_error_handler(HTTPException, lambda error: _refusal(error.description, error.code))
-    for add in (add_routes, add_dashboard, add_studio, add_embed, add_prices):
+    for add in (add_assets, add_routes, add_dashboard, add_studio, add_embed, add_prices):
         add(server, site)
     server.wsgi_app = _under_prefix(server.wsgi_app, settings.prefix)  # type: ignore[method-assign, assignment]
     return server

@@ -3,12 +3,11 @@
 from functools import partial
 from urllib.parse import quote
 
-from flask import Flask, Response, jsonify, request, send_file
+from flask import Flask, Response, jsonify, request
 
 from dashboard import __version__
 from dashboard.exports.downloads import DOWNLOADS, file_name
 from dashboard.reports.problems import count_of
-from dashboard.resources import plotly_script
 from dashboard.web.site import Site
 
 
@@ -27,10 +26,6 @@ def add_routes(server: Flask, site: Site) -> None:
             runs=len(dataset.runs),
             problems=count_of(dataset.problems),
         )
-
-    @server.get("/assets/plotly.min.js")
-    def plotly() -> Response:
-        return send_file(plotly_script(), mimetype="text/javascript")
 
 
 def requested_link() -> str:

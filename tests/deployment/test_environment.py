@@ -74,7 +74,7 @@ def test_the_public_url_is_trusted_and_is_the_base_of_links(create_app):
     for path in ("/a/b/", "/"):  # a proxy may pass the prefix on, or strip it
         page = client.get(path, headers={"Host": "bench.example.org"}).text
         assert 'content="https://Bench.example.org/a/b/chart.png' in page
-        assert 'href="/a/b/assets/base.css' in page
+        assert 'href="/a/b/assets/site.css' in page
 
 
 def test_reading_flags_follow_a_quoted_path(create_app, tmp_path):

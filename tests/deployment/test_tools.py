@@ -56,6 +56,13 @@ def test_a_chromium_on_path_is_enough(machine):
     assert commands() == []
 
 
+@pytest.mark.parametrize(("programs", "expected"), [((), [f"{INSTALL} npm"]), (("npm",), [])])
+def test_npm_is_installed_where_it_is_missing(machine, programs, expected):
+    commands = machine("apt-get", *programs)
+    tools.provide_npm()
+    assert commands()[1:] == expected
+
+
 def test_only_the_missing_font_is_installed_and_matplotlib_looks_again(machine, tmp_path):
     commands = machine("apt-get")
     (tmp_path / "LiberationSans-Regular.ttf").touch()

@@ -102,8 +102,8 @@ def test_nginx_asks_for_the_login(team, route):
     assert team.nginx.get(f"{PREFIX}/{route}", **LOGIN).status == 200
 
 
-@pytest.mark.parametrize("route", ["", "assets/plotly.min.js", "assets/base.css", "chart.svg", "report.json"])
-def test_nginx_compresses(team, route):
+@pytest.mark.parametrize("route", ["", "assets/plotly.min.js", "assets/site.css", "chart.svg", "report.json"])
+def test_answers_come_through_nginx_compressed(team, route):
     answer = team.nginx.get(f"{PREFIX}/{route}", **LOGIN, **{"Accept-Encoding": "gzip"})
     assert answer.status == 200
     assert len(gzip.decompress(answer.body)) > len(answer.body)

@@ -15,7 +15,7 @@ from PIL import Image
 
 from dashboard.cli import main
 from dashboard.exports.downloads import DOWNLOADS
-from dashboard.resources import DEMO, plotly_script
+from dashboard.resources import DEMO
 from dashboard.views import VIEWS
 from dashboard.web.app import create_app
 from dashboard.web.settings import Settings
@@ -81,11 +81,6 @@ def test_a_bad_link_is_a_400_with_the_cause(client, path, cause):
     answer = client.get(f"/{path}")
     assert answer.status_code == 400
     assert cause in answer.text
-
-
-def test_plotly_is_served_as_its_package_has_it(client):
-    with client.get("/assets/plotly.min.js") as answer:
-        assert answer.data == plotly_script().read_bytes()
 
 
 def test_unknown_paths_and_writes_are_refused(client):

@@ -1,0 +1,49 @@
+"""Compresses what the server sends: answers quickly, each time, and scripts and styles well, once."""
+
+import gzip
+from functools import lru_cache
+
+import brotli
+from flask import Flask, Response, request
+from flask_compress import Compress
+
+# Browsers offer only gzip to a plain http:// address other than their own machine's.
+_ANSWER_ENCODINGS = ["zstd", "br", "gzip"]
+_STATIC_ENCODINGS = ["br", "gzip"]
+_TEXT_TYPES = [
+    "application/json",
+    "image/svg+xml",
+    *(f"text/{kind}" for kind in ("css", "csv", "html", "javascript")),
+]
+
+
+def add_compression(server: Flask) -> None:
+    server.config.update(
+        COMPRESS_MIMETYPES=_TEXT_TYPES,
+        COMPRESS_ALGORITHM=_ANSWER_ENCODINGS,
+        COMPRESS_ALGORITHM_STREAMING=_ANSWER_ENCODINGS,
+        COMPRESS_LEVEL=1,
+        COMPRESS_BR_LEVEL=1,
+        COMPRESS_ZSTD_LEVEL=1,
+    )
+    Compress(server)
+    # Registered later, so it runs earlier, and Flask-Compress passes on what it has encoded. That library's own
+    # cache would keep every answer, at the answers' quick levels.
+    server.after_request(_compress_if_static)
+
+
+def static_encoding() -> str | None:
+    return request.accept_encodings.best_match(_STATIC_ENCODINGS)
+
+
+def _compress_if_static(response: Response) -> Response:
+    is_static = response.status_code == 200 and response.mimetype in ("text/css", "text/javascript")
+    if is_static and not response.content_encoding and (encoding := static_encoding()):
+        response.set_data(_compressed(response.get_data(), encoding))
+        response.content_encoding = encoding
+    return response
+
+
+@lru_cache(maxsize=64)
+def _compressed(content: bytes, encoding: str) -> bytes:
+    return brotli.compress(content, quality=5) if encoding == "br" else gzip.compress(content, 6, mtime=0)
