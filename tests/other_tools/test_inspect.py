@@ -13,7 +13,7 @@ import pytest
 from plotly.io.json import to_json_plotly
 
 from dashboard.analysis.suite import suite
-from dashboard.reports.sources.tools import inspect_files
+from dashboard.reports.sources.tools import inspect_files, inspect_layout
 from dashboard.reports.sources.tools.inspect_files import DAMAGED, zipfile
 from dashboard.views import select
 from dashboard.web.components.panel import candidate_details
@@ -317,3 +317,33 @@ def test_the_fixtures_name_no_machine():
     texts = [json.dumps(members_of(path.name)) for path in LOGS.glob("*.eval")]
     for text in [*texts, (LOGS / "errored.json").read_text()]:
         assert not re.search(r'"revision"|"task_file"|\.py\b|/home/|/tmp/', text)
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_json_logs_transcripts_are_not_held(tmp_path, line_end):
+    samples = [sample(n, messages=["x" * 2**19], metadata={"loss": float("nan")}) for n in range(40)]
+    path = write(tmp_path / "a.json", json.dumps(log_of(*samples), indent=2).replace("\n", line_end))
+    load(LOGS / "errored.json")
+    tracemalloc.start()
+    try:
+        assert len(load(path).runs) == 40
+        assert tracemalloc.get_traced_memory()[1] < 8 * 2**20
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_json_log_read_by_samples_is_the_same_as_read_whole(tmp_path, monkeypatch, seed):
+    chance = random.Random(seed)
+    monkeypatch.setattr(inspect_layout, "_BLOCK_BYTES", chance.randint(1, 200))
+    lookalike = {"samples": [sample(99)], "text": '\n  "samples": [\n    {\n    },\n    {\n  ]'}
+    samples = [sample(n, chance.random(), metadata=lookalike) for n in range(chance.randint(1, 5))]
+    log = log_of(*samples, metadata=lookalike) | {"reductions": [lookalike, lookalike]}
+    text = json.dumps(log, indent=2)
+    whole = inspect_files.read_document(text.encode())
+    assert inspect_files.read_indented(write(tmp_path / "a.json", text)) == whole
+    assert (
+        inspect_files.read_indented(write(tmp_path / "a.json", text[: chance.randrange(len(text))])) is None
+    )
+    other_layout = json.dumps(log, indent=chance.choice([None, 0, 1, 4, "\t"]))
+    assert inspect_files.read_indented(write(tmp_path / "a.json", other_layout)) in (None, whole)

@@ -86,7 +86,7 @@ OVER = MAX_CANDIDATES // 100_000 + 1
 LIMITS = {
     "big.csv": (write_sparse, "2 GiB"),
     "big.jsonl.gz": (lambda: packed(b"", b" " * 16 * MIB, 129), "2 GiB"),
-    "big.parquet": (write_repeating_parquet, "2 GiB"),
+    "big.parquet": (write_repeating_parquet, "64,000,000 bytes"),
     "big.xlsx": (write_workbook_bomb, "2 GiB"),
     "many.csv.gz": (lambda: packed(b"score\n", b"1\n" * 100_000, OVER), "10,000,000"),
     "many.jsonl.gz": (lambda: packed(b"", b'{"score":1}\n' * 100_000, OVER), "10,000,000"),

@@ -83,3 +83,10 @@ def test_a_formula_with_no_saved_value_is_a_problem(read, saved):
 def test_a_formulas_saved_value_is_read(read):
     dataset = read("t.xlsx", edited(book(A=[["score"], ["=1+1"]]), b"<v />", b"<v>2</v>"))
     assert (values(dataset, "score"), dataset.problems) == ([2], [])
+
+
+def test_unsaved_formulas_are_found_after_gaps_and_saved_ones(read):
+    rows = [["score"], [0], [], ["=1+1"], [], [], [5], ["=2+2"], [0]]
+    dataset = read("t.xlsx", edited(book(A=rows), b"<f>1+1</f><v />", b"<f>1+1</f><v>2</v>"))
+    assert values(dataset, "score") == [0, 2, 5, None, 0]
+    assert [problem.line for problem in dataset.problems] == [8]

@@ -1,10 +1,8 @@
 """Excel workbooks: the first visible sheet, and the visible ones that have the same headers."""
 
 import io
-import re
 import warnings
-import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,7 +15,6 @@ from dashboard.formatting import listing, quoted
 from dashboard.reports.options import ReadOptions
 from dashboard.reports.problems import (
     SHEET_ROWS,
-    TOO_LARGE,
     BadFile,
     Level,
     Places,
@@ -25,7 +22,9 @@ from dashboard.reports.problems import (
     places_in,
     rows_of_sheets,
 )
+from dashboard.reports.sources.expansion import EXPANDED_BYTES, Allowance, Limit
 from dashboard.reports.sources.source import Report, TableSource, cells_at
+from dashboard.reports.sources.workbook_parts import DAMAGED, survey
 from dashboard.reports.table.cells import Cells, column_of
 from dashboard.reports.table.column_names import (
     HEADER_SEARCH_ROWS,
@@ -35,13 +34,14 @@ from dashboard.reports.table.column_names import (
     wanted_columns,
 )
 from dashboard.reports.table.rows import read_table
-from dashboard.schema.fields import FIELDS, IDENTITY, MAX_FILE_BYTES, Kind
+from dashboard.schema.fields import FIELDS, IDENTITY, Kind
 
 _UNSAVED = "formula with no saved value"
 _MOST_SHEETS = 2000
 """With more, a row's number through all the sheets would not fit in 32 bits."""
-_FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
-_TO_BE_CALCULATED = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
+_AREA = Limit("cells", 2**28, 500)
+_NARROWEST_ROW = 64
+"""Passing over any row takes about as long as over this many empty cells."""
 
 
 class Workbooks(TableSource):
@@ -55,7 +55,7 @@ class Workbooks(TableSource):
         except BadFile:
             raise
         except Exception:  # openpyxl lets through whatever its zip and XML layers raise
-            raise BadFile("it is no whole Excel workbook") from None
+            raise BadFile(DAMAGED) from None
 
 
 @dataclass(frozen=True)
@@ -76,27 +76,28 @@ class _Header:
 
 
 class _Book:
-    """An open workbook. python-calamine was rejected: it does not tell a formula from an empty cell."""
+    """An open workbook.
+
+    python-calamine is faster but was rejected: it reads errors and unsaved formulas as empty cells, refuses a
+    sheet with one far-away cell, and copies a shared text for every cell that has it.
+    """
 
     def __init__(self, data: bytes) -> None:
         self._data = data
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
-                raise BadFile(f"{TOO_LARGE} when expanded")
-            parts = [name for name in archive.namelist() if name.endswith(".xml")]
-            self._has_formulas = any(_holds(archive, name, _FORMULA) for name in parts)
-            # XlsxWriter saves 0 as each formula's value, and asks the spreadsheet to calculate them all.
-            self._zero_is_unsaved = any(
-                _holds(archive, name, _TO_BE_CALCULATED) for name in parts if name.endswith("workbook.xml")
-            )
+        self._survey = survey(data)
+        self._area = Allowance(_AREA, len(data), "its sheets, with their empty rows and columns, spread")
+        self._text = Allowance(EXPANDED_BYTES, len(data), "the text that its cells repeat expands")
         self._values = self._open(data_only=True)
-        self.sheets: list[str] = [sheet.title for sheet in self._values.worksheets]
+        self._sheets = {sheet.title: sheet for sheet in self._values.worksheets}
+        self.sheets: list[str] = list(self._sheets)
         self.visible = [sheet.title for sheet in self._values.worksheets if sheet.sheet_state == "visible"]
 
     def _open(self, *, data_only: bool) -> Any:
         import openpyxl
 
-        book = openpyxl.load_workbook(io.BytesIO(self._data), read_only=True, data_only=data_only)
+        book = openpyxl.load_workbook(
+            io.BytesIO(self._data), read_only=True, data_only=data_only, keep_links=False
+        )
         for sheet in book.worksheets:
             sheet.reset_dimensions()  # The size that a sheet states for itself is often wrong.
         return book
@@ -105,47 +106,59 @@ class _Book:
     def _formulas(self) -> Any:
         return self._open(data_only=False)
 
+    def _numbered(self, rows: Iterator[tuple[Any, ...]], start: int) -> Iterator[tuple[int, tuple[Any, ...]]]:
+        """Number rows and count their cells, since openpyxl makes up every one that the file leaves out."""
+        for number, row in enumerate(rows, start):
+            if number > SHEET_ROWS:
+                raise BadFile(f"a sheet goes past the {SHEET_ROWS:,} rows that Excel allows")
+            self._area.use(max(len(row), _NARROWEST_ROW))
+            yield number, row
+
+    def _count_text(self, cells: Sequence[Any]) -> None:
+        """Count a text for each cell that has it, though the file may store it once."""
+        self._text.use(sum(len(cell.encode()) for cell in cells if type(cell) is str))
+
     def header(self, sheet: str, options: ReadOptions) -> _Header:
-        rows = enumerate(islice(self._values[sheet].iter_rows(values_only=True), SHEET_ROWS), 1)
+        rows = self._numbered(islice(self._sheets[sheet].iter_rows(values_only=True), SHEET_ROWS), 1)
         filled = ((number, row) for number, row in rows if row.count(None) < len(row))
-        top = [
-            _Header(sheet, number, ["" if cell is None else str(cell).strip() for cell in row])
-            for number, row in islice(filled, HEADER_SEARCH_ROWS)
-        ]
-        return max(top, key=lambda head: header_strength(head.names, options), default=_Header(sheet, 0, []))
+
+        def strength(numbered: tuple[int, tuple[Any, ...]]) -> tuple[int, int]:
+            cells = [cell for cell in numbered[1] if cell is not None]
+            self._count_text(cells)
+            return header_strength([str(cell).strip() for cell in cells], options)
+
+        number, row = max(islice(filled, HEADER_SEARCH_ROWS), key=strength, default=(0, ()))
+        return _Header(sheet, number, ["" if cell is None else str(cell).strip() for cell in row])
 
     def rows(self, header: _Header, columns: list[int]) -> Iterator[tuple[int, list[Any]]]:
         """Yield the number and the cells in these columns of each filled row below the header."""
+        from openpyxl.cell.read_only import EMPTY_CELL
+
         # Without a last column, an empty cell far to the right would make each row 16,384 cells wide.
         area = {"min_row": header.row + 1, "max_col": max(columns) + 1}
-        formulas = self._formulas[header.sheet].iter_rows(**area) if self._has_formulas else None
-        for number, row in enumerate(self._values[header.sheet].iter_rows(**area), header.row + 1):
-            if number > SHEET_ROWS:
-                raise BadFile(f"a sheet goes past the {SHEET_ROWS:,} rows that Excel allows")
+        formulas = self._formula_rows(header, area)
+        for number, row in self._numbered(self._sheets[header.sheet].iter_rows(**area), header.row + 1):
             cells = [row[index].value for index in columns]
-            if formulas:
-                written = next(formulas)
+            if self._survey.has_formulas and any(
+                row[index] is not EMPTY_CELL and self._is_unsaved(row[index]) for index in columns
+            ):
+                written = next(found for at, found in formulas if at == number)
                 cells = [
                     _UNSAVED if written[index].data_type == "f" and self._is_unsaved(row[index]) else cell
                     for index, cell in zip(columns, cells, strict=True)
                 ]
             if cells.count(None) < len(cells):
+                self._count_text(cells)
                 yield number, cells
+
+    def _formula_rows(self, header: _Header, area: dict[str, int]) -> Iterator[tuple[int, tuple[Any, ...]]]:
+        """Read a sheet a second time, for its formulas. Nothing is opened until a row is asked for."""
+        yield from enumerate(self._formulas[header.sheet].iter_rows(**area), header.row + 1)
 
     def _is_unsaved(self, cell: Any) -> bool:
         if cell.value is None:
             return bool(cell.data_type != "str")  # which is a formula whose value is empty text
-        return self._zero_is_unsaved and cell.data_type == "n" and cell.value == 0
-
-
-def _holds(archive: zipfile.ZipFile, name: str, pattern: re.Pattern[bytes]) -> bool:
-    with archive.open(name) as part:
-        overlap = b""
-        while block := part.read(2**20):
-            if pattern.search(overlap + block):
-                return True
-            overlap = block[-64:]
-    return False
+        return self._survey.zero_is_unsaved and cell.data_type == "n" and cell.value == 0
 
 
 def _read(book: _Book, file: str, options: ReadOptions) -> Cells:

@@ -11,7 +11,9 @@ import msgspec
 from msgspec import Meta, Struct, field
 
 from dashboard.reports.problems import TOO_LARGE, BadFile
+from dashboard.reports.sources.expansion import EXPANDED_BYTES, Allowance, Limit
 from dashboard.reports.sources.text import parse_json
+from dashboard.reports.sources.tools.inspect_layout import sample_texts
 from dashboard.schema.fields import MAX_COUNT, MAX_FILE_BYTES
 
 if sys.version_info >= (3, 14):
@@ -31,6 +33,7 @@ MAX_MEMBER_BYTES = 200 * 2**20
 DAMAGED = "it is an Inspect log that is damaged or half-written"
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_ZSTANDARD)
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, ZstdError, EOFError, OSError, ValueError, RuntimeError)
+_VALUES = Limit("JSON values", 2_000_000, 20)
 _JOURNAL_SUMMARY = re.compile(r"_journal/summaries/\d{1,9}\.json")
 
 
@@ -115,6 +118,20 @@ def read_document(data: bytes) -> tuple[Header, list[Sample]]:
     return _header(msgspec.structs.asdict(document)), document.samples or []
 
 
+def read_indented(path: Path) -> tuple[Header, list[Sample]] | None:
+    """Read a `.json` log one sample at a time. Return None if that fails, and it has to be read whole."""
+    rest = bytearray()
+    try:
+        with path.open("rb") as stream:
+            samples = [_decoded(text, Sample) for text in sample_texts(stream, rest)]
+        document = _decoded(bytes(rest), _Document) if samples else None
+    except (BadFile, OSError):
+        return None
+    if document is None or document.samples != []:
+        return None
+    return _header(msgspec.structs.asdict(document)), samples
+
+
 def read_archive(path: Path) -> tuple[Header, list[Sample]]:
     try:
         stream = path.open("rb")
@@ -122,13 +139,15 @@ def read_archive(path: Path) -> tuple[Header, list[Sample]]:
         raise BadFile(f"cannot open it: {error.strerror}") from None
     try:
         with stream, zipfile.ZipFile(stream) as archive:
-            return _Archive(archive).read()
+            return _Archive(archive, path.stat().st_size).read()
     except _ZIP_ERRORS:
         raise BadFile(DAMAGED) from None
 
 
 class _Archive:
-    def __init__(self, archive: zipfile.ZipFile) -> None:
+    def __init__(self, archive: zipfile.ZipFile, size: int) -> None:
+        self._bytes = Allowance(EXPANDED_BYTES, size, "its parts expand")
+        self._values = Allowance(_VALUES, size, "its parts expand")
         self._archive = archive
         # A sample that ran again is written again under its name, and the last entry holds.
         self._members = {member.filename: member for member in archive.infolist()}
@@ -156,8 +175,11 @@ class _Archive:
             raise BadFile(f"{TOO_LARGE} when expanded")
         if any(member.file_size > MAX_MEMBER_BYTES for member in members):
             raise BadFile(f"a part of it is over the limit of {MAX_MEMBER_BYTES // 2**20} MiB when expanded")
+        self._bytes.use(sum(member.file_size for member in members))
         for member in members:
-            yield _decoded(self._expanded(member), kind)
+            data = self._expanded(member)
+            self._values.use(sum(map(data.count, (b",", b"[", b"{"))))
+            yield _decoded(data, kind)
 
     def _expanded(self, member: zipfile.ZipInfo) -> bytes:
         if member.compress_type not in _METHODS:

@@ -10,6 +10,7 @@ from typing import Any
 
 from dashboard.formatting import listing, plural, quoted
 from dashboard.reports.problems import BadFile, Level, Problem
+from dashboard.reports.sources.expansion import EXPANDED_BYTES, Allowance
 from dashboard.reports.sources.source import RecordSource, Report, ending_of
 from dashboard.reports.sources.tools.inspect_files import (
     Header,
@@ -17,9 +18,10 @@ from dashboard.reports.sources.tools.inspect_files import (
     Step,
     read_archive,
     read_document,
+    read_indented,
 )
 from dashboard.reports.sources.tools.inspect_usage import has_fresh_input, usage_fields
-from dashboard.schema.fields import FAILED, INVALIDATED, PENDING
+from dashboard.schema.fields import FAILED, INVALIDATED, MAX_FILE_BYTES, PENDING
 
 _SIDE_FILES = ("logs.json", "listing.json", "overview.json", "eval-set.json")
 _LOG_NAME = re.compile(r".*\.eval|\d{4}-\d\d-\d\dT\d\d[-:]\d\d[-:]\d\d.*_.*\.json")
@@ -44,7 +46,9 @@ class InspectLogs(RecordSource):
         return ()
 
     def claims(self, report: Report) -> bool:
-        if ending_of(report.location) == ".eval" or _JSON_OPENING.match(report.json_text):
+        if ending_of(report.location) == ".eval" or _opens_like_a_log(report):
+            return True
+        if _JSON_OPENING.match(report.json_text):  # It may be compressed, or in another encoding.
             return True
         document = report.document
         spec = document.get("eval") if isinstance(document, dict) else None
@@ -86,6 +90,9 @@ class InspectLogs(RecordSource):
             "score_name": ".".join(measure) or None,
             "finished": not is_unscored,
         }
+        repeated = sum(len(str(text)) for text in (*shared.values(), spec.task, spec.created, run_name))
+        allowance = Allowance(EXPANDED_BYTES, report.size, "the names that its samples repeat expand")
+        allowance.use(repeated * len(samples))
         for sample, score in zip(samples, scores, strict=True):
             yield {
                 **shared,
@@ -100,10 +107,21 @@ class InspectLogs(RecordSource):
             }
 
 
+def _opens_like_a_log(report: Report) -> bool:
+    """Recognise a plain `.json` log by its first bytes, so that the rest need not be held."""
+    try:
+        with report.path.open("rb") as stream:
+            return report.size <= MAX_FILE_BYTES and bool(_JSON_OPENING.match(stream.read(256)))
+    except OSError:
+        return False
+
+
 def _read(report: Report) -> tuple[Header, list[Sample]]:
     """Read a log, keeping the last entry of each sample and epoch."""
     if ending_of(report.location) == ".eval":
         header, samples = read_archive(report.path)
+    elif _opens_like_a_log(report) and (log := read_indented(report.path)):
+        header, samples = log
     else:
         header, samples = read_document(report.json_text)
     return header, list({(str(sample.id), sample.epoch): sample for sample in samples}.values())
