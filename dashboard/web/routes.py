@@ -1,19 +1,27 @@
 """The routes that answer with a file."""
 
 from functools import partial
+from typing import NoReturn
 from urllib.parse import quote
 
-from flask import Flask, Response, jsonify, request
+from flask import Flask, Response, abort, after_this_request, jsonify, request
 
 from dashboard import __version__
 from dashboard.exports.downloads import DOWNLOADS, file_name
 from dashboard.reports.problems import count_of
+from dashboard.web.admission import MOST_WAITING, SENT_AT_ONCE, TURNED_AWAY, WAIT_SECONDS, Lane, in_lanes
 from dashboard.web.site import Site
+
+_RETRY_SECONDS = 10
 
 
 def add_routes(server: Flask, site: Site) -> None:
     for route in DOWNLOADS:
         server.add_url_rule(f"/{route}", route, partial(_download, site, route))
+    # Pages show pictures, so those do not wait behind the data.
+    data, views = Lane(), Lane()
+    lanes = {f"/{route}": data if download.is_data else views for route, download in DOWNLOADS.items()}
+    server.wsgi_app = in_lanes(server.wsgi_app, lanes)  # type: ignore[method-assign, assignment]
 
     @server.get("/healthz")
     def healthz() -> Response:
@@ -32,7 +40,22 @@ def requested_link() -> str:
     return "?" + request.query_string.decode(errors="replace")
 
 
+def _refuse_as_busy() -> NoReturn:
+    @after_this_request
+    def say_when_to_retry(response: Response) -> Response:
+        response.headers["Retry-After"] = str(_RETRY_SECONDS)
+        return response
+
+    abort(
+        503,
+        f"The server is busy with other downloads. It sends {SENT_AT_ONCE} at once, and {MOST_WAITING} more "
+        f"may wait for up to {WAIT_SECONDS} seconds. Try again in {_RETRY_SECONDS} seconds.",
+    )
+
+
 def _download(site: Site, route: str) -> Response:
+    if TURNED_AWAY in request.environ:
+        _refuse_as_busy()
     download = DOWNLOADS[route]
     if download.is_data:
         selection = download.select(site.dataset(), requested_link())
