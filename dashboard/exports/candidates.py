@@ -19,6 +19,7 @@ from dashboard.accounting.usage import Usage
 from dashboard.analysis.models_used import models_used
 from dashboard.analysis.selection import Selection
 from dashboard.arrays import Ints, or_else, segment_rows
+from dashboard.exports.json_rows import json_objects
 from dashboard.reports.arrow import TEXT, encoded, floats, map_distinct, nullable
 from dashboard.reports.parsing.dates import iso_text
 from dashboard.reports.parsing.spreadsheet_text import neutralised
@@ -58,29 +59,22 @@ def report_json(selection: Selection) -> Iterator[bytes]:
     about = {"note": INVENTED} if dataset.invented else {}
     pricing = dataset.prices.excerpt(models_used(dataset, runs))
     yield msgspec.json.encode({"format": FORMAT, **about, "pricing": pricing})[:-1] + b',"arms":['
-    open_arm = None
-    for part in candidate_tables(selection, runs):
+    arm = None
+    for part in filter(len, candidate_tables(selection, runs)):
         names = [n for n in part.column_names if not n.startswith(FINAL) or part[n].null_count < len(part)]
-        points = list(
-            map(msgspec.defstruct("Point", names, gc=False), *(_values(part, name) for name in names))
-        )
-        codes, strategies = encoded(part["strategy"])
-        ends = np.cumsum(np.bincount(codes)).tolist()
-        for strategy, start, end in zip(strategies.to_pylist(), [0, *ends], ends, strict=False):
-            opening = b'{"strategy":%s,"points":[' % msgspec.json.encode(strategy)
-            yield b"," if strategy == open_arm else opening if open_arm is None else b"]},\n" + opening
-            yield msgspec.json.encode(points[start:end])[1:-1]
-            open_arm = strategy
-    yield b"]}\n" if open_arm is None else b"]}]}\n"
+        yield from json_objects(part.select(names), _before_points(part["strategy"], arm), _OBJECTS)
+        arm = part["strategy"][-1].as_py()
+    yield b"]}\n" if arm is None else b"]}]}\n"
 
 
-def _values(part: pa.Table, name: str) -> list[Any]:
-    column = part[name]
-    if column.null_count == len(column):
-        return [None] * len(column)
-    if name in _OBJECTS:
-        return [text and msgspec.Raw(text.encode()) for text in column.to_pylist()]
-    return column.to_pylist()
+def _before_points(strategies: pa.ChunkedArray, open_arm: str | None) -> pa.Array:
+    """What goes before each point: a comma, or the end of one arm and the start of the next."""
+    codes, names = encoded(strategies)
+    openings = [b']},\n{"strategy":%s,"points":[' % msgspec.json.encode(name) for name in names.to_pylist()]
+    if open_arm is None:
+        openings[0] = openings[0].removeprefix(b"]},\n")
+    is_first = np.diff(codes, prepend=0 if names[0].as_py() == open_arm else -1) != 0
+    return pa.array([*openings, b","], pa.large_binary()).take(np.where(is_first, codes, len(openings)))
 
 
 def exported_runs(selection: Selection) -> pd.DataFrame:
