@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from html import escape
 from typing import Any
 
 import numpy as np
@@ -110,18 +111,27 @@ def _drawn_points(chart: Chart) -> dict[str, _Point]:
     return points
 
 
-def _derivations(selection: Selection, references: list[str]) -> dict[str, list[Element]]:
-    """The runs' keys are made once, because `Dataset.find` would make them again for each reference."""
-    dataset, runs = selection.dataset, selection.runs.index.to_numpy()
-    run_of_key = dict(zip(dataset.run_keys(runs), runs.tolist(), strict=True))
+def _derivations(selection: Selection, references: list[str]) -> dict[str, str]:
+    """The HTML that explains each candidate's cost, by its reference."""
+    dataset = selection.dataset
+    rows = dict(zip(references, dataset.find_all(references), strict=True))
+    found = {reference: row for reference, row in rows.items() if row is not None}
+    derived = dataset.derivations(np.array(list(found.values()), dtype=int))
+    return {
+        reference: "".join(map(_html, explain_cost(derivation, candidate, dataset.prices)))
+        for reference, (derivation, candidate) in zip(found, derived, strict=True)
+    }
 
-    def derivation(reference: str) -> list[Element]:
-        key, _, name = reference.partition(".")
-        rows = dataset.rows_of(run_of_key[key.partition("-")[0]])
-        row = rows[dataset.candidates["candidate_id"].slice(rows.start, len(rows)).index(name).as_py()]
-        return explain_cost(dataset.derivation(row), dataset.candidate(row), dataset.prices)
 
-    return {reference: derivation(reference) for reference in references}
+def _html(part: Element | str) -> str:
+    """A macro in the template would take several times as long, over the many elements of the derivations."""
+    if isinstance(part, str):
+        return escape(part)
+    attributes = "".join(
+        f' {"class" if name == "className" else name}="{escape(value)}"'
+        for name, value in part.attributes.items()
+    )
+    return f"<{part.tag}{attributes}>{''.join(map(_html, part.children))}</{part.tag}>"
 
 
 def _figure(chart: Chart, theme: Theme) -> Json:

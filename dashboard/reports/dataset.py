@@ -4,7 +4,7 @@ import json
 import re
 import zlib
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from threading import RLock
 from typing import Any, TypeVar
@@ -145,11 +145,11 @@ class Dataset:
 
     def find_run(self, key: str) -> int | None:
         """The run that a key names, unless several runs answer to it."""
-        runs = self._runs_with_key(key)
+        runs = self._runs_with_keys([key])[key]
         return int(runs[0]) if len(runs) == 1 else None
 
-    def _runs_with_key(self, key: str) -> Ints:
-        return np.unique(self._counts_as[self._keys.find(key)])
+    def _runs_with_keys(self, keys: Iterable[str]) -> dict[str, Ints]:
+        return {key: np.unique(self._counts_as[runs]) for key, runs in self._keys.find(keys).items()}
 
     def references(self, rows: Ints) -> list[str]:
         """The value of the `candidate` parameter for each of these candidates: `RUN.ID`.
@@ -172,9 +172,15 @@ class Dataset:
 
     def find(self, reference: str) -> int | None:
         """The row of the candidate that a `candidate` parameter names."""
-        key, _, name = reference.partition(".")
-        key, _, fingerprint = key.partition("-")
-        runs = self._runs_with_key(key)
+        return self.find_all([reference])[0]
+
+    def find_all(self, references: Iterable[str]) -> list[int | None]:
+        """Do what `find` does for each reference, with one search through the runs."""
+        parsed = [_parsed(reference) for reference in references]
+        runs = self._runs_with_keys(key for key, _, _ in parsed)
+        return [self._find_in(runs[key], key, fingerprint, name) for key, fingerprint, name in parsed]
+
+    def _find_in(self, runs: Ints, key: str, fingerprint: str, name: str) -> int | None:
         if len(runs) > 1 and len(key) == SHORT_KEY_LENGTH:
             return self._find_in_joined_runs(self.runs.iloc[runs], name)
         if len(runs) != 1:
@@ -200,8 +206,12 @@ class Dataset:
         return int(rows[order[names.index(name)]]) if name in names else None
 
     def rows_of(self, run: int) -> range:
-        start = self.runs["start"].iloc[run]
-        return range(start, start + self.runs["count"].iloc[run])
+        start, count = self._spans[run].tolist()
+        return range(start, start + count)
+
+    @cached_property
+    def _spans(self) -> Ints:
+        return self.runs[["start", "count"]].to_numpy()
 
     def run_of(self, rows: Ints) -> Ints:
         return self._runs_as_read[np.searchsorted(np.cumsum(self._counts_as_read), rows, side="right")]
@@ -218,13 +228,36 @@ class Dataset:
         return _record(self.candidates.slice(row, 1).to_pylist()[0])
 
     def run(self, run: int) -> dict[str, Any]:
-        return _record(self.runs.iloc[run].dropna().to_dict())
+        return self._run_records(np.array([run]))[0]
+
+    def _run_records(self, runs: Ints) -> list[dict[str, Any]]:
+        some = self.runs.iloc[runs]
+        return [
+            _record(fields) for fields in some.astype(object).where(some.notna(), None).to_dict("records")
+        ]
 
     def derivation(self, row: int) -> Derivation:
         """The explanation of the cost that a candidate was given when it was loaded."""
-        candidate, run = self.candidate(row), self.run(int(self.run_of(np.array([row]))[0]))
-        final = {name: run[FINAL + name] for name in USAGE_FIELDS if FINAL + name in run}
-        return derive(_priced(candidate, candidate), _priced(final, run), run.get("model", ""), self.prices)
+        return self.derivations(np.array([row]))[0][0]
+
+    def derivations(self, rows: Ints) -> list[tuple[Derivation, dict[str, Any]]]:
+        """The derivation of each of these candidates, with the candidate."""
+        derived = []
+        for row, run in zip(rows.tolist(), self._run_records(self.run_of(rows)), strict=True):
+            candidate = self.candidate(row)
+            final = {name: run[FINAL + name] for name in USAGE_FIELDS if FINAL + name in run}
+            derivation = derive(
+                _priced(candidate, candidate), _priced(final, run), run.get("model", ""), self.prices
+            )
+            derived.append((derivation, candidate))
+        return derived
+
+
+def _parsed(reference: str) -> tuple[str, str, str]:
+    """The run's key, the fingerprint and the candidate's id."""
+    run, _, name = reference.partition(".")
+    key, _, fingerprint = run.partition("-")
+    return key, fingerprint, name
 
 
 def _priced(usage: dict[str, Any], record: dict[str, Any]) -> Priced:

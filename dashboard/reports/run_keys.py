@@ -11,7 +11,8 @@ A short key is a digest of the identity less its harness. Published links hold t
 """
 
 import hashlib
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -21,37 +22,51 @@ from dashboard.arrays import Ints
 from dashboard.schema.fields import IDENTITY, NAMING_FIELDS
 
 SHORT_KEY_LENGTH = 12
+_FILE_LENGTH = 6
 _NARROWING = ("exercise", "strategy")
 _PARTS = (
     *(((name,), 2) for name in _NARROWING),
     ((*IDENTITY, "score_name"), 10),
-    (("file",), 6),
+    (("file",), _FILE_LENGTH),
 )
 """The fields behind each part of a key, and its length."""
+_KEY_LENGTH = sum(length for _, length in _PARTS)
 
 
 class RunKeys:
     def __init__(self, stated: pd.DataFrame) -> None:
         """`stated` has a row for each run as it was read, copies included. Runs are positions in it."""
         self._stated = stated
+        self._made = np.full(len(stated), "", dtype=object)
+        """The keys that have been asked for. Making them all would slow the first page of many runs."""
 
     def of(self, runs: Ints) -> list[str]:
-        distinct, position = np.unique(runs, return_inverse=True)
-        parts = (self._digests(distinct, fields, length).tolist() for fields, length in _PARTS)
-        keys = list(map("".join, zip(*parts, strict=True)))
-        return [keys[index] for index in position.tolist()]
+        if len(missing := np.unique(runs[self._made[runs] == ""])):
+            parts = (self._digests(missing, fields, length).tolist() for fields, length in _PARTS)
+            self._made[missing] = list(map("".join, zip(*parts, strict=True)))
+        return self._made[runs].tolist()
 
-    def find(self, key: str) -> Ints:
-        """Return the runs that a key may name. Several are copies, or else nothing tells which it is."""
-        if len(key) == SHORT_KEY_LENGTH:
-            return np.flatnonzero(self._short_keys == key)
-        runs = np.arange(len(self._stated) if len(key) == sum(length for _, length in _PARTS) else 0)
-        for fields, length in _PARTS:
-            part, key = key[:length], key[length:]
-            matching = runs[self._digests(runs, fields, length) == part]
-            # A run that has moved to another file is still that run.
-            runs = runs if fields == ("file",) and not len(matching) else matching
-        return runs
+    def find(self, keys: Iterable[str]) -> dict[str, Ints]:
+        """Return the runs that each key may name. Several are copies, or else nothing tells which it is."""
+        found: dict[str, Ints] = dict.fromkeys(keys, np.arange(0))
+        whole = [key for key in found if len(key) == _KEY_LENGTH]
+        runs, start = np.arange(len(self._stated)), 0
+        for fields, length in _PARTS[: len(_NARROWING)]:
+            wanted = [key[start : start + length] for key in whole]
+            runs = runs[np.isin(self._digests(runs, fields, length), wanted)] if whole else runs[:0]
+            start += length
+        alike = defaultdict(list)
+        for run, key in zip(runs.tolist(), self.of(runs), strict=True):
+            alike[key[:-_FILE_LENGTH]].append(run)
+        for key in found:
+            if len(key) == SHORT_KEY_LENGTH:
+                found[key] = np.flatnonzero(self._short_keys == key)
+            elif same_identity := alike.get(key[:-_FILE_LENGTH]):
+                # A run that has moved to another file is still that run.
+                found[key] = np.array(
+                    [run for run in same_identity if self._made[run] == key] or same_identity
+                )
+        return found
 
     @cached_property
     def _short_keys(self) -> np.ndarray:
