@@ -8,6 +8,7 @@ import statistics
 import subprocess
 import sys
 import time
+from itertools import count
 from pathlib import Path
 
 from tests.benchmarks import workloads
@@ -66,6 +67,39 @@ def time_submit(earlier_candidates):
     bare = [sys.executable, "-c", "import numpy, click"]
     seconds = medians(lambda: output(submit, folder), lambda: output(bare), rounds=15)
     ratio_row(f"`submit` after {earlier_candidates:,} ÷ `import numpy, click`", *seconds, at_most=2)
+
+
+def time_exec(other_runs):
+    """What `run exec` adds to an agent that submits once, beside the `start` and `finish` that it stands for."""
+    folder = BENCH / "exec"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    (folder / "candidate.py").write_text("print(1)\n")
+    output([HARNESS, "run", "start", "--id", "first", "--model", SONNET], folder)
+    output([HARNESS, "run", "finish"], folder)
+    (state,), (log,) = folder.glob(".harness/*.run.json"), folder.glob("runs/*.jsonl")
+    for number in range(other_runs):
+        for file in (state, log):
+            text = file.read_text().replace(log.name, f"{number}{log.name}")
+            file.with_name(f"{number}{file.name}").write_text(text.replace('"first"', f'"other{number}"'))
+    submit = [HARNESS, "submit", "candidate.py", "--score", "1"]
+    names = (f"r{number}" for number in count())
+
+    def executed():
+        command = [HARNESS, "run", "exec", "--id", next(names), "--model", SONNET, "--", *submit]
+        output(command, folder, XDG_CACHE_HOME=str(BENCH / "cache"))
+
+    def by_hand():
+        name = next(names)
+        for command in (
+            [HARNESS, "run", "start", "--id", name, "--model", SONNET],
+            submit,
+            [HARNESS, "run", "finish"],
+        ):
+            output(command, folder, HARNESS_RUN=name)
+
+    name = f"`run exec` beside {other_runs:,} other runs ÷ `start`, `submit` and `finish`"
+    ratio_row(name, *medians(executed, by_hand, rounds=5), at_most=1)
 
 
 def transcripts(name, text_bytes):
@@ -172,5 +206,7 @@ def run(browser, options):
     heading("", "measured", "yardstick", "ratio", "target", "")
     time_submit(1)
     time_submit(1000)
+    time_exec(0)
+    time_exec(5000)
     time_further_submit()
     time_tokens()
