@@ -12,7 +12,7 @@ import pandas as pd
 from dashboard.analysis.selection import Scope, Selection
 from dashboard.api.keywords import as_query, naming_keywords, with_keywords
 from dashboard.api.replacing import check_replaceable, signed
-from dashboard.atomic_write import write_atomically
+from dashboard.atomic_write import write_atomically, write_whole
 from dashboard.exports import frames
 from dashboard.exports.candidates import exported_runs
 from dashboard.exports.comparison import comparison_data
@@ -124,6 +124,9 @@ class Reports:
             link: A pasted URL or a query string.
             format: One of png, svg, pdf, html, csv and json. The default is the path's ending.
             view: The parameters of a link.
+
+        Raises:
+            OSError: The file cannot be written, as on a full disk. A path then holds what it held before.
         """
         with naming_keywords():
             is_path = isinstance(file, str | PathLike)
@@ -131,7 +134,7 @@ class Reports:
             selection = download.select(self.dataset, as_query(link, view))
             parts: Iterable[bytes] = download.write(selection)
             if not isinstance(file, str | PathLike):
-                file.writelines(parts)
+                write_whole(file, parts)
                 return
             path = Path(file).expanduser()
             if self.folder.covers(path):

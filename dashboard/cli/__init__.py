@@ -1,7 +1,6 @@
 """The `scorebench-dashboard` command. Each subcommand imports what it needs late, so that the others start fast."""
 
 import logging
-import sys
 from typing import Any
 
 import click
@@ -14,15 +13,19 @@ from dashboard.cli.prices import prices
 from dashboard.cli.serve import serve
 from dashboard.cli.terminal import printable
 from dashboard.errors import UserError
+from dashboard.full_disk import exit_with_error, is_disk_full
 
 
 class _Commands(click.Group):
-    def invoke(self, ctx: click.Context) -> Any:
+    def main(self, *arguments: Any, **options: Any) -> Any:
         try:
-            return super().invoke(ctx)
+            return super().main(*arguments, **options)
         except UserError as error:
-            click.echo(f"Error: {printable(error.message)}", err=True)
-            sys.exit(2)
+            exit_with_error(printable(error.message), 2)
+        except OSError as error:
+            if not is_disk_full(error):
+                raise
+            exit_with_error(f"Cannot write the output, so it is incomplete: {error.strerror}.", 2)
 
 
 @click.group(

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from dashboard.atomic_write import write_whole
 from dashboard.cli.reading import link_option, read_reports, reads_reports
 from dashboard.cli.terminal import print_table, printable, tell
 
@@ -31,7 +32,7 @@ def compare(link: str, as_json: bool, **flags: Any) -> None:
     if advice := _advice(selection, link):
         tell(advice)
     if as_json:
-        sys.stdout.buffer.writelines(comparison_json(selection))
+        write_whole(sys.stdout.buffer, comparison_json(selection))
         return
     result = result_of(selection)
     better = view_of(selection).better

@@ -1,7 +1,6 @@
 """The `export` command."""
 
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
@@ -16,17 +15,21 @@ _FORMATS = ("json", "csv", "svg", "png", "pdf", "html")
 @reads_reports()
 @link_option
 @click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Default: standard output."
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, allow_dash=True),
+    default="-",
+    help="A file, or - for standard output, the default.",
 )
 @click.option(
     "--format", "file_format", type=click.Choice(_FORMATS), help="Default: the file's ending, else json."
 )
-def export(link: str, output: Path | None, file_format: str | None, **flags: Any) -> None:
+def export(link: str, output: str, file_format: str | None, **flags: Any) -> None:
     """Write the candidates as data, or a view as a picture."""
-    if output is None and file_format in ("png", "pdf") and sys.stdout.isatty():
+    if output == "-" and file_format in ("png", "pdf") and sys.stdout.isatty():
         raise UserError(f"A {file_format.upper()} cannot be shown on a terminal. Name a file with -o.")
     reports = read_reports(**flags)
-    if output is None:
+    if output == "-":
         reports.save(sys.stdout.buffer, link, format=file_format or "json")
         return
     try:

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 from dashboard.atomic_write import write_atomically
+from dashboard.full_disk import exit_with_error
 from dashboard.runner import storage
 from dashboard.runner.run_log import locked
 from dashboard.runner.workspace import executed_run
@@ -29,5 +30,8 @@ def write_plugin() -> Path:
 
 
 if __name__ == "__main__" and (run := executed_run()):
-    with locked(run.log):
-        run.add_session(json.load(sys.stdin)["session_id"])
+    try:
+        with locked(run.log):
+            run.add_session(json.load(sys.stdin)["session_id"])
+    except OSError as error:
+        exit_with_error(f"harness could not note this session, and may miss its spend: {error.strerror}.", 1)

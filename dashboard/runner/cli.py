@@ -1,12 +1,12 @@
 """The entry point of `harness`."""
 
-import errno
 import gc
 import os
 import signal
 import sys
 
 from dashboard.errors import UserError
+from dashboard.full_disk import exit_with_error, is_disk_full
 
 _INTERRUPTS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
@@ -23,14 +23,15 @@ def main() -> None:
     try:
         harness(prog_name="harness")
     except UserError as error:
-        _fail(str(error), 2)
+        exit_with_error(str(error), 2)
     except UnicodeEncodeError:
-        _fail("A folder's name is not valid UTF-8. Rename the folder, or work in another.", 2)
+        exit_with_error("A folder's name is not valid UTF-8. Rename the folder, or work in another.", 2)
     except OSError as error:
-        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-        remedy = "Free some disk space" if is_full else "Check the path and its permissions"
+        remedy = "Free some disk space" if is_disk_full(error) else "Check the path and its permissions"
         place = f" ({os.fsdecode(error.filename)})" if error.filename else ""
-        _fail(f"{error.strerror or error}{place}. {remedy}, then repeat the command.", 1)
+        # A command that had already recorded something says in a note what to do instead of repeating it.
+        advice = getattr(error, "__notes__", [f"{remedy}, then repeat the command."])[-1]
+        exit_with_error(f"{error.strerror or error}{place}. {advice}", 1)
     finally:
         gc.freeze()
 
@@ -40,8 +41,3 @@ def _exit_tidily(number: int, frame: object) -> None:
     for interrupt in _INTERRUPTS:
         signal.signal(interrupt, signal.SIG_IGN)
     sys.exit(128 + number)
-
-
-def _fail(message: str, code: int) -> None:
-    print(f"Error: {message}", file=sys.stderr)
-    sys.exit(code)

@@ -10,7 +10,7 @@ import click
 from dashboard import __version__
 from dashboard.accounting.prices import load_prices
 from dashboard.errors import UserError
-from dashboard.runner import options, recording, statuses
+from dashboard.runner import options, recording, statuses, storage
 from dashboard.runner.agents.meter import Meter
 from dashboard.runner.options import USAGE_ADVICE, log_options, run_option, usage_options
 from dashboard.runner.responses import Answer, Answers
@@ -34,7 +34,8 @@ def harness(run_name: str | None) -> None:
 
 @harness.result_callback()
 def _print_answer(answer: Answer, run_name: str | None) -> None:
-    click.echo(json.dumps(answer, indent=2))
+    with storage.advising("The command was carried out, but its answer could not be printed."):
+        click.echo(json.dumps(answer, indent=2))
 
 
 @harness.group()

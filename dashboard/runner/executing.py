@@ -7,12 +7,11 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 import click
 
 from dashboard.errors import UserError
-from dashboard.runner import clients, processes, recording
+from dashboard.runner import clients, processes, recording, storage
 from dashboard.runner.agent_process import path_with_harness, run_agent
 from dashboard.runner.responses import Answers
 from dashboard.runner.run_log import RunLog, locked, now
@@ -31,6 +30,15 @@ def execute(start: StartFlags, command: Sequence[str], final_judge: list[str] | 
         start = replace(start, found_agent=client.agent)
     path = path_with_harness()
     run, _ = start_run(start)
+    advice = (
+        "The run may lack its last spend. Once there is room to write, record that with `harness run usage` "
+        "or `harness run finish`, or go on with --resume."
+    )
+    with storage.advising(advice):
+        return _run_to_end(run, client, path, final_judge)
+
+
+def _run_to_end(run: LocalRun, client: clients.Client, path: str, final_judge: list[str] | None) -> int:
     earlier_candidates = len(RunLog(run.log).candidates)
     try:
         code = _run_client(run, client, path)
@@ -58,27 +66,48 @@ def _run_client(run: LocalRun, client: clients.Client, path: str) -> int:
     inherited = {name: value for name, value in os.environ.items() if name not in SESSION_VARIABLES.values()}
     if client.log_root:
         run.save_search(SessionSearch(str(client.log_root), time.time(), client.session_ids))
-    is_announced = False
-
-    def on_line(line: bytes) -> None:
-        nonlocal is_announced
-        if client.agent == "opencode":
-            _keep_step(line, run.captured_log)
-        elif not is_announced and (session := clients.announced_session(line)):
-            is_announced = True
-            with locked(run.log):
-                run.add_session(session)
-
-    environment = inherited | variables | {"PATH": path}
-    return run_agent(client.command(variables), environment, client.watched, on_line)
+    notes = _Notes(run, client.agent)
+    code = run_agent(
+        client.command(variables), inherited | variables | {"PATH": path}, client.watched, notes.hear
+    )
+    notes.write()
+    return code
 
 
-def _keep_step(line: bytes, log: Path) -> None:
-    """Keep the lines of opencode's output that count requests. The others hold prompts and code."""
+class _Notes:
+    """What an agent's output says of its usage. What a full disk refuses is kept, and tried again."""
+
+    def __init__(self, run: LocalRun, agent: str | None) -> None:
+        self._run, self._agent = run, agent
+        self._is_announced = False
+        self._session: str | None = None
+        self._steps = b""
+
+    def hear(self, line: bytes) -> None:
+        if self._agent == "opencode":
+            self._steps += line if _is_step(line) else b""
+        elif not self._is_announced and (session := clients.announced_session(line)):
+            self._is_announced, self._session = True, session
+        # An error here would end the relay of the agent's output, and so block the agent.
+        with suppress(OSError):
+            self.write()
+
+    def write(self) -> None:
+        if self._steps:
+            self._run.captured_log.touch()
+            storage.append_lines(self._run.captured_log, self._steps)
+            self._steps = b""
+        if self._session:
+            with locked(self._run.log):
+                self._run.add_session(self._session)
+            self._session = None
+
+
+def _is_step(line: bytes) -> bool:
+    """Whether a line of opencode's output counts a request. The others hold prompts and code."""
     with suppress(ValueError, AttributeError):
-        if json.loads(line).get("type") in ("step_start", "step_finish"):
-            with log.open("ab") as file:
-                file.write(line)
+        return json.loads(line).get("type") in ("step_start", "step_finish")
+    return False
 
 
 def _close(run: LocalRun, is_finished: bool) -> RunLog:
@@ -89,7 +118,7 @@ def _close(run: LocalRun, is_finished: bool) -> RunLog:
             events.append({"type": "finish" if is_finished else "resume", "at": now()})
         log.append(*events)
         if run.search():
-            run.file("search").unlink()
             run.settings.paused = True
             run.save()
+            run.file("search").unlink()
     return log

@@ -14,6 +14,7 @@ import msgspec
 
 from dashboard import formatting
 from dashboard.accounting.model_names import is_grok
+from dashboard.atomic_write import write_atomically
 from dashboard.errors import UserError
 from dashboard.runner import log_ownership, options, storage, typed_usage
 from dashboard.runner.responses import Answer, Answers, prices
@@ -49,11 +50,17 @@ def submit(run: LocalRun, submission: Submission) -> Answer:
             event = _candidate_event(run, log, submission)
             if event["judge"]:
                 # The path is private, so it stays out of the report.
-                _path_note(run, event["candidate_id"]).write_bytes(os.fsencode(submission.path.absolute()))
+                write_atomically(
+                    _path_note(run, event["candidate_id"]), [os.fsencode(submission.path.absolute())]
+                )
             log.append(event)
             candidate = log.candidate(None)
     if candidate.awaits_judge and run.settings.judge:
-        log = _judge(run, candidate.id, submission.path)
+        advice = (
+            f"{candidate.id} is recorded, but not its score. Give that with `harness score {candidate.id} N`."
+        )
+        with storage.advising(advice):
+            log = _judge(run, candidate.id, submission.path)
     return _first_answer(log, candidate.id)
 
 

@@ -3,12 +3,15 @@
 import hashlib
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 from filelock import BaseFileLock, FileLock
 
+from dashboard.atomic_write import write_atomically, write_whole
 from dashboard.errors import UserError
 
 STATE_FOLDER = ".harness"
@@ -24,7 +27,7 @@ def state_folder(parent: Path) -> Path:
     folder = parent / STATE_FOLDER
     folder.mkdir(parents=True, exist_ok=True)
     if not (ignore := folder / ".gitignore").exists():
-        ignore.write_text("*\n")
+        write_atomically(ignore, [b"*\n"])
     return folder
 
 
@@ -52,11 +55,20 @@ def append_lines(path: Path, lines: bytes) -> None:
         size = file.seek(0, os.SEEK_END)
         file.seek(max(0, size - 1))
         # A writer that was killed leaves half a line, which must not swallow the next one.
-        unwritten = lines if file.read(1) in (b"\n", b"") else b"\n" + lines
+        opening = b"" if file.read(1) in (b"\n", b"") else b"\n"
         try:
-            while unwritten:
-                unwritten = unwritten[file.write(unwritten) :]
+            write_whole(file, [opening + lines])
             os.fsync(file.fileno())
         except OSError:
             file.truncate(size)
             raise
+
+
+@contextmanager
+def advising(advice: str) -> Iterator[None]:
+    """If a write fails in here, tell the user this in place of the usual advice to repeat the command."""
+    try:
+        yield
+    except OSError as error:
+        error.add_note(advice)
+        raise
