@@ -18,6 +18,7 @@ from dashboard.sizes import SIZES, ImageSize
 GROUP_FIELDS = ("strategy", "model", "effort", "harness")
 MAX_PIXELS = 8000
 MAX_TITLE = 300
+MOST_PATTERNS = 200
 COLOUR_KEY_LENGTH, MOST_COLOUR_KEYS = 4, 50
 X_RANGE, Y_RANGE = ("xmin", "xmax"), ("ymin", "ymax")
 ANY_FILTER = "*"
@@ -240,6 +241,7 @@ def _settle_units(values: dict[str, Any], typed: Mapping[str, str]) -> list[str]
 def parse_link(link: str) -> tuple[Link, list[str]]:
     """Parse a URL or a query string. Each bad value keeps its default, and gets a sentence in the list."""
     values: dict[str, Any] = {}
+    repeated: dict[str, list[str]] = {}
     faults, typed = [], {}
     for name, given in query_pairs(link):
         text = given.strip()
@@ -248,12 +250,20 @@ def parse_link(link: str) -> tuple[Link, list[str]]:
             if meant := difflib.get_close_matches(name.lower()[:40], PARAMETERS, 1, cutoff=0.8):
                 faults.append(f"The link has no parameter {quoted(name)}; did you mean {meant[0]}?")
         elif text and PARAMETERS[name].repeats:
-            values[name] = tuple(dict.fromkeys((*values.get(name, ()), text)))
+            repeated.setdefault(name, []).append(text)
         elif text:
             try:
                 values[name], typed[name] = PARAMETERS[name].parse(text), text
             except ValueError as expected:
                 faults.append(f"In the link, {name} must be {expected}, not {quoted(text)}.")
+    values |= {name: tuple(dict.fromkeys(texts)) for name, texts in repeated.items()}
+    # Each pattern is tried on every exercise, while a plain name is looked up.
+    if sum("*" in pattern for pattern in values.get("exercises", ())) > MOST_PATTERNS:
+        faults.append(
+            f"In the link, exercises must have at most {MOST_PATTERNS} patterns with *; "
+            "use wider patterns, or whole names."
+        )
+        del values["exercises"]
     faults += _settle_units(values, typed)
     for axis, (low, high) in (("x", X_RANGE), ("y", Y_RANGE)):
         for name in (low, high):

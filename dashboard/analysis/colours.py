@@ -39,7 +39,8 @@ def chosen_colours(groups: Groups, pinned: str | None, standings: Callable[[], F
 def written_colours(groups: Groups, pinned: str | None) -> str | None:
     """The value of `colours` that pins these groups, and still those of `pinned` that are out of view."""
     now = {colour: _key(parts) for colour, parts in zip(groups.colours, groups.parts, strict=True)}
-    keys = {slot: key for slot, key in enumerate(_keys_in(pinned)) if key not in now.values()} | now
+    in_view = set(now.values())
+    keys = {slot: key for slot, key in enumerate(_keys_in(pinned)) if key not in in_view} | now
     size = min(max(keys, default=-1) + 1, MOST_COLOUR_KEYS)
     return "".join(keys.get(slot, _NOBODY) for slot in range(size)) or None
 

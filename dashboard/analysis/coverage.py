@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from dashboard.analysis.selection import Selection
-from dashboard.analysis.set_aside import ran_enough
+from dashboard.analysis.set_aside import Attempted, ran_enough
 from dashboard.arrays import Bools, Floats, Ints
 from dashboard.reports.dataset import Dataset
 
@@ -62,16 +62,15 @@ def make_grid(selection: Selection, is_attempt: Bools, is_eligible: Bools) -> Gr
     """Choose who is compared, given which runs are attempts and which groups can be compared at all."""
     group, width, missing = selection.groups.of_run, len(selection.groups), selection.link.missing
     exercise, names = selection.exercise_codes
-    ran = np.zeros((len(names), width), dtype=bool)
-    ran[exercise[is_attempt], group[is_attempt]] = True
-    coverage = ran.sum(axis=0)
+    attempted = Attempted.of(exercise[is_attempt], group[is_attempt], len(names), width)
+    coverage = attempted.coverage()
 
     if missing == "zero":
         kept = is_eligible
         shared = np.full(len(names), kept.any())
     else:
-        kept = coverage > 0 if missing == "skip" else ran_enough(ran)
-        shared = np.asarray(ran[:, kept].all(axis=1) & kept.any())
+        kept = coverage > 0 if missing == "skip" else ran_enough(attempted)
+        shared = (attempted.turnout(kept) == kept.sum()) & kept.any()
     compared = kept & shared.any()
 
     runs = np.flatnonzero(is_attempt & shared[exercise] & compared[group])

@@ -42,18 +42,37 @@ class Groups:
     def _wholes(self) -> list[str]:
         return [_joined(parts) for parts in self.parts]
 
+    @cached_property
+    def _by_name(self) -> dict[str, int]:
+        """Where a name fits several groups, a shown name comes before a whole one, and then the first group."""
+        found: dict[str, int] = {}
+        for group, name in (*enumerate(self.names), *enumerate(self._wholes)):
+            found.setdefault(name, group)
+        return found
+
+    @cached_property
+    def _by_part(self) -> dict[str, set[int]]:
+        found: dict[str, set[int]] = {}
+        for group, parts in enumerate(self.parts):
+            for part in parts:
+                found.setdefault(part, set()).add(group)
+        return found
+
     def lasting_name(self, group: int) -> str:
         """A name that includes the parts which all groups share, since a later run may differ in them."""
         whole = self._wholes[group]
         return whole if whole and self.find(whole) == group else self.names[group]
 
+    def position_of(self, shown_name: str) -> int:
+        return self._by_name[shown_name]
+
     def find(self, name: str) -> int | None:
         """Find a group, even by the name that it had among other runs, so that a link outlives new data."""
-        for names in (self.names, self._wholes):
-            if name in names:
-                return names.index(name)
+        if name in self._by_name:
+            return self._by_name[name]
         words = {shown for word in name.split(SEPARATOR) for shown in self._as_shown(word)}
-        alike = [group for group, parts in enumerate(self.parts) if words <= set(parts)]
+        having = sorted((self._by_part.get(word, set()) for word in words), key=len)
+        alike = sorted(set.intersection(*having)) if having else range(len(self))
         exact = [group for group in alike if set(self.parts[group][:_NAMING]) - {""} <= words]
         # A name that fits several harnesses, and nothing else, opens on the first of them.
         found = exact or alike
@@ -61,7 +80,7 @@ class Groups:
 
     def _as_shown(self, word: str) -> list[str]:
         """A part of a name as the groups have it now, since a model may be shown in another spelling."""
-        if word not in self.spellings or any(word in parts for parts in self.parts):
+        if word not in self.spellings or word in self._by_part:
             return [word]
         return [part for part in self.spellings[word] if part]
 

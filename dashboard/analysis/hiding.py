@@ -1,6 +1,7 @@
 """The groups and runs that a link's `hide` and `hide_run` take out of a view."""
 
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -29,16 +30,23 @@ class Hidden:
 
 def find_hidden(dataset: Dataset, runs: pd.DataFrame, groups: Groups, link: Link) -> Hidden:
     hidden = Hidden()
+    everyone = cache(lambda: group_runs(dataset, dataset.runs, link.group))
     for name in link.hide:
         if (group := groups.find(name)) is not None:
             hidden.groups[name] = group
-        elif group_runs(dataset, dataset.runs, link.group).find(name) is None:
+        elif everyone().find(name) is None:
             hidden.unknown["hide", name] = f"There is no single group {quoted(name)} to hide."
+
+    named = np.flatnonzero(runs["run_id"].isin(link.hide_run))
+    with_id: dict[str, list[int]] = {}
+    for position, run_id in zip(named.tolist(), runs["run_id"].iloc[named].tolist(), strict=True):
+        with_id.setdefault(run_id, []).append(position)
     for key in link.hide_run:
-        run = dataset.find_run(key)
-        found = np.flatnonzero(runs["run_id"] == key if run is None else runs.index == run)
-        if len(found) == 1:
-            hidden.runs[key] = int(found[0])
-        elif run is None:
+        if (run := dataset.find_run(key)) is not None:
+            if run in runs.index:
+                hidden.runs[key] = int(runs.index.searchsorted(run))
+        elif len(with_id.get(key, ())) == 1:
+            hidden.runs[key] = with_id[key][0]
+        else:
             hidden.unknown["hide_run", key] = f"There is no single run {quoted(key)} to hide."
     return hidden

@@ -9,7 +9,7 @@ import numpy as np
 from dashboard.analysis.run_summaries import summarise_runs
 from dashboard.analysis.selection import Selection, remembered
 from dashboard.analysis.significance import SAME_WITHIN
-from dashboard.analysis.suite import is_cut_off, outcomes_of, suite_grid
+from dashboard.analysis.suite import is_cut_off, outcomes_of, suite, suite_grid
 from dashboard.arrays import Bools, Floats, Ints, or_else
 from dashboard.link import Stage
 
@@ -67,7 +67,11 @@ class Tally:
 class Matrix:
     """It has a row for each exercise of the selection, and a column for each of its groups."""
 
-    cells: Tally
+    width: int
+    filled: Ints
+    """The cells that have runs, in order. Where groups ran different exercises, most cells have none."""
+    sums: Tally
+    """An entry for each of `filled`, and last an empty one for all the other cells."""
     runs: Tally
     cell_of_run: Ints
     """Row times width plus column, or -1 for a hidden run."""
@@ -76,12 +80,18 @@ class Matrix:
     is_compared: Bools
     """Whether the suite's figures rest on each exercise."""
 
+    def cells(self, rows: Ints | int, columns: Ints | int) -> Tally:
+        """The cells at these rows and columns, which are broadcast against each other."""
+        cell = np.asarray(rows * self.width + columns)
+        place = np.searchsorted(self.filled, cell)
+        return self.sums.at(np.where(np.append(self.filled, -1)[place] == cell, place, -1))
+
     def runs_in(self, cell: int) -> Ints:
         return np.flatnonzero(self.cell_of_run == cell)
 
     def openings(self, rows: Ints) -> dict[int, int]:
         """For each cell in these rows that has a candidate, the one of its best attempt."""
-        is_in_rows = np.isin(self.cell_of_run // self.cells.attempts.shape[1], rows)
+        is_in_rows = np.isin(self.cell_of_run // self.width, rows)
         runs = np.flatnonzero(is_in_rows & (self.candidate_of_run >= 0))
         runs = runs[np.lexsort((self.runs.at(runs).states, -self.runs.outcomes[runs]))]
         cells, firsts = np.unique(self.cell_of_run[runs], return_index=True)
@@ -111,32 +121,44 @@ def matrix(selection: Selection) -> Matrix:
         estimates=(curves.has_estimate & ~cut_off & (budget is not None)).astype(np.int8),
     )
 
-    exercise, names = selection.exercise_codes
-    shape, is_shown = (len(names), len(selection.groups)), ~curves.hidden
-    cell = np.where(is_shown, exercise * shape[1] + selection.groups.of_run, -1)
+    (cell, filled, place), is_shown = _cells_of_runs(selection), ~curves.hidden
     sums = {
-        name: np.bincount(cell[is_shown], values[is_shown], shape[0] * shape[1])
-        .astype(float if name == "outcomes" else np.int32)
-        .reshape(shape)
+        name: np.bincount(place, values[is_shown], len(filled) + 1).astype(
+            float if name == "outcomes" else np.int32
+        )
         for name, values in vars(runs).items()
     }
-    return Matrix(Tally(**sums), runs, cell, candidate, names.isin(suite_grid(selection).exercises))
+    is_compared = selection.exercise_codes[1].isin(suite_grid(selection).exercises)
+    return Matrix(len(selection.groups), filled, Tally(**sums), runs, cell, candidate, is_compared)
 
 
-def counted_means(selection: Selection) -> Floats:
-    """Each cell's mean outcome. A cell with no attempt is NaN, or 0 if the link counts it as no score."""
-    cells = matrix(selection).cells
-    return np.where(cells.attempts == 0, 0, cells.means) if selection.link.missing == "zero" else cells.means
+@remembered(Stage.GROUPS)
+def _cells_of_runs(selection: Selection) -> tuple[Ints, Ints, Ints]:
+    """Each run's cell, the cells that have runs, and the place among those of each run that is not hidden."""
+    is_shown, groups = ~selection.curves.hidden, selection.groups
+    cell = np.where(is_shown, selection.exercise_codes[0] * len(groups) + groups.of_run, -1)
+    filled, place = np.unique(cell[is_shown], return_inverse=True)
+    return cell, filled, place
+
+
+def group_means(selection: Selection, group: int) -> Floats:
+    """A group's mean outcome on each exercise; NaN where it has no attempt."""
+    whole = matrix(selection)
+    return whole.cells(np.arange(len(whole.is_compared)), group).means
 
 
 def exercise_means(selection: Selection) -> Floats:
     """Each exercise's mean outcome over the compared groups; NaN for an exercise that is not compared."""
-    means = counted_means(selection)[:, suite_grid(selection).groups].mean(axis=1)
-    return np.where(matrix(selection).is_compared, means.round(12), np.nan)
+    is_compared = matrix(selection).is_compared
+    means = np.full(len(is_compared), np.nan)
+    means[is_compared] = suite(selection).cell_means.mean(axis=1).round(12)
+    return means
 
 
 def leads(selection: Selection, group: int, other: int) -> Floats:
     """For each compared exercise that both ran, 1 where the group does better, -1 where the other does, else 0."""
-    means = counted_means(selection)
-    difference = np.where(matrix(selection).is_compared, means[:, group] - means[:, other], np.nan)
+    whole = matrix(selection)
+    cells = whole.cells(np.arange(len(whole.is_compared)), np.array([[group], [other]]))
+    means = np.where(cells.attempts == 0, 0, cells.means) if selection.link.missing == "zero" else cells.means
+    difference = np.where(whole.is_compared, means[0] - means[1], np.nan)
     return np.where(abs(difference) <= SAME_WITHIN, 0, np.sign(difference))

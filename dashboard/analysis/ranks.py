@@ -3,7 +3,10 @@
 A group's merit in an exercise is its median run's or, where the suite is graded, its runs' mean outcome.
 """
 
+from bisect import bisect_left, bisect_right, insort
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -16,7 +19,11 @@ from dashboard.analysis.significance import CLEAR_BELOW, sign_test_p
 from dashboard.arrays import Bools, Floats, Ints, closes_segment, keyed, opens_segment, segment_starts
 from dashboard.link import Stage
 
-_CELLS_AT_ONCE = 2_000_000
+MOST_CURVES = 200
+"""Any group's rise can move every other's rank, so the curves of all groups grow with the square of their number."""
+_MOST_STRETCHES = 64
+_RISES_IN_STRETCH = 16
+"""For each exercise. Bounding the ranks in a shorter stretch would cost more than working them out."""
 _PARTS_OF_ONE = 10**12
 """Outcomes are added as whole numbers of these, so that equal means are exactly equal."""
 _DECIMALS_OF_MEAN = 10
@@ -84,14 +91,18 @@ class _Rises:
         """The merit of a cell with no score. Failing cheaply earns nothing in a graded suite."""
         return 0 if self.is_graded else -np.inf
 
+    def merits_at(self, budget: float, grid: Grid) -> Floats:
+        merits, reached = np.full(grid.shape, self.before_any, dtype=float), self.x <= budget
+        np.maximum.at(merits.ravel(), self.cell[reached], self.merit[reached])
+        return merits
+
 
 @remembered(Stage.GROUPS)
 def rank_grid(selection: Selection) -> Grid:
     group, width = selection.groups.of_run, len(selection.groups)
-    exercise, names = selection.exercise_codes
-    cell = exercise * width + group
+    cell, cells = pd.factorize(selection.exercise_codes[0] * width + group)
     is_eligible = comparable_sets(selection, group, width)
-    is_usable = comparable_sets(selection, cell, len(names) * width)[cell] & is_eligible[group]
+    is_usable = comparable_sets(selection, cell, len(cells))[cell] & is_eligible[group]
     return make_grid(selection, is_usable & ~selection.curves.left_off, is_eligible)
 
 
@@ -129,8 +140,7 @@ def _rises(selection: Selection) -> _Rises:
 def overview(selection: Selection) -> Overview:
     curves, groups, grid, rises = selection.curves, selection.groups, rank_grid(selection), _rises(selection)
     budget = choose_budget(selection, list(grid.members.values()))
-    merits, reached = np.full(grid.shape, rises.before_any, dtype=float), rises.x <= budget.limit
-    np.maximum.at(merits.ravel(), rises.cell[reached], rises.merit[reached])
+    merits = rises.merits_at(budget.limit, grid)
     has_score = (
         grid.sums(curves.step_at(budget.limit)[grid.runs] >= 0) > 0 if rises.is_graded else merits > -np.inf
     )
@@ -167,51 +177,114 @@ def overview(selection: Selection) -> Overview:
     if len(order) > 1:
         leads = [(rankings[place], record(order[0], order[place])) for place in range(1, len(order))]
         lead = next((pair for pair in leads if not pair[1].is_clear), leads[0])
-        changes = lead_changes(rank_curves(selection), rankings[0].group, budget.limit)
+        contenders = rank_curves(selection, _contenders(selection, order[0], budget.limit))
+        changes = lead_changes(contenders, rankings[0].group, budget.limit)
     return Overview(
         budget, grid, rises.is_graded, rankings, reference, merits, has_score, ranks, estimated, lead, changes
     )
 
 
-@remembered(Stage.GROUPS)
-def rank_curves(selection: Selection) -> dict[int, Staircase]:
-    """Each ranked group's mean rank at every budget, negated, so that higher is better as for any merit."""
+def _contenders(selection: Selection, leader: int, budget: float) -> list[int]:
+    """The groups whose curves tell who leads above the budget. `leader` is a column of the grid."""
     grid, rises = rank_grid(selection), _rises(selection)
-    exercises, width = grid.shape
-    if not exercises:
-        return {}
+    if len(grid.groups) <= MOST_CURVES:
+        return grid.groups
+    columns = np.arange(len(grid.groups))
+    later, contends = np.sort(rises.x[rises.x > budget]), columns == leader
+    stretches = min(len(later) // (_RISES_IN_STRETCH * len(grid.exercises)) + 1, _MOST_STRETCHES)
+    ends = [budget, *(part[-1] for part in np.array_split(later, stretches) if len(part))]
+    for before, after in pairwise(rises.merits_at(end, grid) for end in ends):
+        # Merits only rise, so a group does best if it rises before all others, and worst if after them.
+        at_best, at_worst = _half_places_behind(after, before), _half_places_behind(before, after)
+        # Of many groups that are level, the first is named and the second shows that the lead is shared.
+        firsts = np.argsort(at_worst, kind="stable")[:2]
+        is_outdone = (columns > firsts.max()) & (after <= before[:, firsts].min(axis=1, keepdims=True)).all(
+            axis=0
+        )
+        contends |= (at_best <= at_worst.min()) & ~is_outdone
+    return [grid.groups[column] for column in np.flatnonzero(contends).tolist()]
+
+
+def _half_places_behind(merits: Floats, rivals: Floats) -> Ints:
+    """For each group with these merits, two for each other group's merit in `rivals` above it, and one for a tie."""
+    exercises, width = merits.shape
+    exercise = np.repeat(np.arange(exercises), width)
+    ordered, sought = np.sort(keyed(exercise, rivals.ravel())), keyed(exercise, merits.ravel())
+    passed = np.searchsorted(ordered, sought, "left") + np.searchsorted(ordered, sought, "right")
+    behind = (2 * width * (exercise + 1) - passed).reshape(merits.shape)
+    return (behind - (rivals > merits) - (rivals >= merits)).sum(axis=0)
+
+
+@dataclass(frozen=True)
+class _Turns:
+    """The rises exercise by exercise, and lower x first.
+
+    A level is a merit's place among all merits. Each exercise's levels lie above the last one's, from its
+    `floor` for no score, so that one running maximum serves them all.
+    """
+
+    column: Ints
+    floor: Ints
+    old: Ints
+    new: Ints
+    climbed: Ints
+    """The half places that the rising group gains."""
+    by_x: Ints
+    """The turns of all exercises together, lower x first."""
+    x: Floats
+    """In the order of `by_x`."""
+    staircases: dict[int, Staircase]
+    """Some of the curves that were asked for, by group, since a new budget moves none of them."""
+
+
+@remembered(Stage.GROUPS)
+def _turns(selection: Selection) -> _Turns:
+    rises, width = _rises(selection), len(rank_grid(selection).groups)
     exercise, column = np.divmod(rises.cell, width)
     in_turn = np.argsort(keyed(exercise, rises.x), kind="stable")
-    overtaken = _overtaken(rises, in_turn, width)
-    by_x = np.argsort(rises.x[in_turn], kind="stable")
-    x, riser, climbed = rises.x[in_turn][by_x], column[in_turn][by_x], overtaken.sum(axis=0)[by_x]
-    staircases = {}
-    for index, group in enumerate(grid.groups):
-        half_places = np.where(riser == index, -climbed, overtaken[index][by_x])
-        moved = np.flatnonzero(half_places)
-        at = np.append(0, x[moved])
-        rank_sum = ((width + 1) * exercises + np.cumsum(np.append(0, half_places[moved]))) / 2
-        last = closes_segment(at)
-        staircases[group] = Staircase(at[last], -rank_sum[last] / exercises)
+    levels, level = np.unique(np.append(rises.merit, rises.before_any), return_inverse=True)
+    floor = exercise[in_turn] * len(levels)
+    old = floor + np.where(opens_segment(rises.cell), 0, np.roll(level[:-1], 1))[in_turn]
+    new = floor + level[:-1][in_turn]
+    x = rises.x[in_turn]
+    by_x = np.argsort(x, kind="stable")
+    return _Turns(column[in_turn], floor, old, new, _climbs(floor, old, new, width), by_x, x[by_x], {})
+
+
+def _climbs(floors: Ints, olds: Ints, news: Ints, width: int) -> Ints:
+    """Play the turns through, with each exercise's levels in a sorted list, and count the half places gained."""
+    climbs, levels, current = [], [], -1
+    for floor, old, new in zip(floors.tolist(), olds.tolist(), news.tolist(), strict=True):
+        if floor != current:
+            levels, current = [floor] * width, floor
+        before = bisect_left(levels, old) + (end := bisect_right(levels, old))
+        del levels[end - 1]
+        insort(levels, new)
+        climbs.append(bisect_left(levels, new) + bisect_right(levels, new) - before)
+    return np.array(climbs, dtype=int)
+
+
+def rank_curves(selection: Selection, groups: Iterable[int]) -> dict[int, Staircase]:
+    """These ranked groups' mean ranks at every budget, negated, so that higher is better as for any merit."""
+    grid = rank_grid(selection)
+    if not grid.groups:
+        return {}
+    turns, staircases = _turns(selection), {}
+    for group in groups:
+        staircases[group] = turns.staircases.get(group) or _rank_curve(turns, grid, group)
+        if len(turns.staircases) < 2 * MOST_CURVES:
+            turns.staircases[group] = staircases[group]
     return staircases
 
 
-def _overtaken(rises: _Rises, in_turn: Ints, width: int) -> np.ndarray:
-    """For each group and each rise in turn, the half places that the group loses by it."""
-    levels, level = np.unique(np.append(rises.merit, rises.before_any), return_inverse=True)
-    exercise, column = np.divmod(rises.cell[in_turn], width)
-    # Each exercise's levels lie above the last one's, so one running maximum serves them all.
-    floor = exercise * len(levels)
-    new = floor + level[:-1][in_turn]
-    old = floor + np.where(opens_segment(rises.cell), 0, np.roll(level[:-1], 1))[in_turn]
-    overtaken, standing = np.empty((width, len(new)), dtype=np.int8), np.zeros((width, 1), dtype=int)
-    for start in range(0, len(new), max(_CELLS_AT_ONCE // width, 1)):
-        some = slice(start, start + max(_CELLS_AT_ONCE // width, 1))
-        turns = np.arange(len(new[some]))
-        others = np.maximum(floor[some], standing)
-        others[column[some], turns] = new[some]
-        np.maximum.accumulate(others, axis=1, out=others)
-        block = np.sign(new[some] - others) - np.sign(old[some] - others)
-        block[column[some], turns] = 0
-        overtaken[:, some], standing = block, others[:, -1:]
-    return overtaken
+def _rank_curve(turns: _Turns, grid: Grid, group: int) -> Staircase:
+    exercises, width = grid.shape
+    is_riser = turns.column == bisect_left(grid.groups, group)
+    level = np.maximum.accumulate(np.where(is_riser, turns.new, turns.floor))
+    overtaken = np.sign(turns.new - level) - np.sign(turns.old - level)
+    half_places = np.where(is_riser, -turns.climbed, overtaken)[turns.by_x]
+    moved = np.flatnonzero(half_places)
+    at = np.append(0, turns.x[moved])
+    rank_sum = ((width + 1) * exercises + np.cumsum(np.append(0, half_places[moved]))) / 2
+    last = closes_segment(at)
+    return Staircase(at[last], -rank_sum[last] / exercises)

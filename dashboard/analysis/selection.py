@@ -15,7 +15,7 @@ from dashboard.analysis.colours import chosen_colours, standings, written_colour
 from dashboard.analysis.curves import Curves, trace_runs
 from dashboard.analysis.groups import Groups, group_runs
 from dashboard.analysis.hiding import Hidden, find_hidden
-from dashboard.analysis.set_aside import ran_enough
+from dashboard.analysis.set_aside import Attempted, ran_enough
 from dashboard.arrays import Floats, Ints
 from dashboard.axes import AXES, Spend
 from dashboard.errors import UserError
@@ -27,6 +27,7 @@ from dashboard.schema.best import merit_sign
 T = TypeVar("T")
 NOT_GIVEN = "(none)"
 """The value of a filter that keeps the runs which lack its field."""
+MOST_MISSING_CELLS = 1_000_000
 
 
 class Scope(Enum):
@@ -43,9 +44,8 @@ def remembered(stage: Stage) -> Callable[[Callable[["Selection"], T]], Callable[
     def decorate(compute: Callable[["Selection"], T]) -> Callable[["Selection"], T]:
         @wraps(compute)
         def recall(selection: "Selection") -> T:
-            link = replace(selection.link, exercise=selection.exercise, x=selection.spend.key)
-            results: dict[Any, tuple[str, T]] = selection.dataset.remember(link.query(Stage.CURVES), dict)
-            key, kept = link.query(stage), results.get(compute)
+            results: dict[Any, tuple[str, T]] = selection.dataset.remember(selection.key(Stage.CURVES), dict)
+            key, kept = selection.key(stage), results.get(compute)
             if kept is None or kept[0] != key:
                 kept = results[compute] = key, compute(selection)
             return kept[1]
@@ -74,7 +74,18 @@ class Selection:
         self.automatic: dict[str, Any] = {}
         """The parameters that the view chose, since the link left them open."""
         self.spend: Spend = AXES[self.link.x or self.offered_axes[0]]
+        self._keys: dict[Stage, str] = {}
+        self._keyed_link = self.link
+        self._limit_missing_cells()
         self.baseline = self._find_baseline()
+
+    def key(self, stage: Stage) -> str:
+        """What a stage's results are kept under. It is written once, since a link may have thousands of values."""
+        if self._keyed_link is not self.link:
+            self._keys, self._keyed_link = {}, self.link
+        if stage not in self._keys:
+            self._keys[stage] = replace(self.link, exercise=self.exercise, x=self.spend.key).query(stage)
+        return self._keys[stage]
 
     def checked(self) -> "Selection":
         """Raise an error for a bad link. Away from a page there is nowhere to put a notice."""
@@ -99,10 +110,9 @@ class Selection:
 
     def _narrowed(self) -> pd.DataFrame:
         """Keep the runs of the exercises that `exercises=` matches. Only `*` is special in its patterns."""
-        runs, matched = self.unfiltered, {}
+        runs, matched, exercises = self.unfiltered, {}, set(self.dataset.exercises)
         for pattern in self.link.exercises if self.exercise is None else ():
-            literal = re.sub(r"[?[]", r"[\g<0>]", pattern)
-            if names := [name for name in self.dataset.exercises if fnmatchcase(name, literal)]:
+            if names := _matching(exercises, pattern):
                 matched[pattern] = names
             else:
                 self.missing.append(f"No exercise matches {quoted(pattern)}.")
@@ -140,6 +150,19 @@ class Selection:
             hide=tuple(name for name in link.hide if ("hide", name) not in self.hidden.unknown),
             hide_run=tuple(key for key in link.hide_run if ("hide_run", key) not in self.hidden.unknown),
         )
+
+    def _limit_missing_cells(self) -> None:
+        """`missing=zero` works out a figure for every group on every exercise, however few of them have runs."""
+        if self.link.missing != "zero":
+            return
+        groups, exercises = len(self.groups), len(self.exercise_codes[1])
+        if groups * exercises - len(self.runs) > MOST_MISSING_CELLS:
+            self.faults.append(
+                f"In the link, missing=zero would fill in {groups:,} groups on {exercises:,} exercises, which is "
+                f"past the limit of {MOST_MISSING_CELLS:,} cases with no run. Narrow it with exercises= or "
+                "strategy=, or pool the groups with group=."
+            )
+            self.link = replace(self.link, missing=None)
 
     def choices(self, parameter: str) -> list[str]:
         """The values that a filter can take."""
@@ -184,7 +207,7 @@ class Selection:
     def lasting_name(self, group: int) -> str:
         """A name for a group that a link can keep, whatever is restored or recorded later."""
         everyone = self.groups_before_hiding
-        return everyone.lasting_name(everyone.names.index(self.groups.names[group]))
+        return everyone.lasting_name(everyone.position_of(self.groups.names[group]))
 
     @cached_property
     @remembered(Stage.CURVES)
@@ -251,6 +274,13 @@ class Selection:
         )
 
 
+def _matching(names: set[str], pattern: str) -> set[str]:
+    if "*" not in pattern:
+        return names & {pattern}
+    literal = re.sub(r"[?[]", r"[\g<0>]", pattern)
+    return {name for name in names if fnmatchcase(name, literal)}
+
+
 def _axes_of(dataset: Dataset, runs: Ints) -> list[str]:
     has_value = dataset.remember(
         "axes",
@@ -264,7 +294,6 @@ def _axes_across_exercises(dataset: Dataset, by: str | None) -> list[str]:
     runs, groups = dataset.runs, group_runs(dataset, dataset.runs, by)
     exercise, names = pd.factorize(runs["exercise"])
     is_attempt = runs["finished"].to_numpy() | dataset.any_in_run(dataset.column("is_counted"))
-    ran = np.zeros((len(names), len(groups)), dtype=bool)
-    ran[exercise[is_attempt], groups.of_run[is_attempt]] = True
-    usual = _axes_of(dataset, np.flatnonzero(ran_enough(ran)[groups.of_run]))
+    attempted = Attempted.of(exercise[is_attempt], groups.of_run[is_attempt], len(names), len(groups))
+    usual = _axes_of(dataset, np.flatnonzero(ran_enough(attempted)[groups.of_run]))
     return sorted(_axes_of(dataset, runs.index.to_numpy()), key=lambda key: key not in usual)

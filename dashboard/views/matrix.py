@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dashboard import formatting
-from dashboard.analysis.matrix import State, Tally, exercise_means, leads, matrix
+from dashboard.analysis.matrix import State, Tally, exercise_means, group_means, leads, matrix
 from dashboard.analysis.selection import Selection
 from dashboard.analysis.suite import suite
 from dashboard.arrays import Bools, Floats, Ints
@@ -104,7 +104,7 @@ def matrix_page(selection: Selection) -> MatrixPage:
         paging,
         pair,
         " ".join(sentences),
-        legend if np.isnan(whole.cells.outcomes).any() else legend[: State.NEEDS_TARGET],
+        legend if np.isnan(whole.sums.outcomes).any() else legend[: State.NEEDS_TARGET],
         len(names) > ROWS_ON_A_PAGE,
     )
 
@@ -131,7 +131,7 @@ def _pair(selection: Selection, ranked: list[int]) -> tuple[tuple[int, int] | No
 
 def _disagreement(selection: Selection, pair: tuple[int, int], lead: Floats, is_kept: Bools) -> str:
     whole, (name, other) = matrix(selection), (selection.groups.names[group] for group in pair)
-    cells = whole.cells.at(np.ix_(np.flatnonzero(is_kept & whole.is_compared), np.array(pair)))
+    cells = whole.cells(*np.ix_(np.flatnonzero(is_kept & whole.is_compared), np.array(pair)))
     is_unsure = bool(cells.bounds.any() or cells.estimates.any())
     wins, losses, ties = (int((lead[is_kept] == side).sum()) for side in (1, -1, 0))
     return (
@@ -143,12 +143,14 @@ def _disagreement(selection: Selection, pair: tuple[int, int], lead: Floats, is_
 
 def _columns(selection: Selection, groups: list[int], means: Floats) -> tuple[list[Column], Floats]:
     """The headings, and each exercise's key in the order that the link asks for."""
-    cells, names, compared = matrix(selection).cells, selection.groups.names, suite(selection)
+    names, compared = selection.groups.names, suite(selection)
     title = mean_title(compared)
     # A group may be called anything, even `Exercise`, so its name has a word before it.
     keys = {"Exercise": np.arange(len(means), dtype=float), title: means}
-    keys |= {f"Group {names[group]}": cells.at(np.s_[:, group]).means for group in groups}
     sort = selection.link.sort or ""
+    for group in groups:
+        if (name := f"Group {names[group]}") == sort.removeprefix("-"):
+            keys[name] = group_means(selection, group)
     sort = sort if sort.removeprefix("-") in keys else "Exercise"
 
     def column(key: str, heading: str, meaning: str, group: int | None = None) -> Column:
@@ -180,9 +182,9 @@ def _rows(selection: Selection, exercises: Ints, groups: list[int], means: Float
     openings = whole.openings(exercises)
     references = selection.dataset.references(np.array([*openings.values()], dtype=int))
     opens = dict(zip(openings, references, strict=True))
-    rows = []
+    rows, compared = [], np.array(suite(selection).grid.groups)
     for exercise in exercises.tolist():
-        counted = whole.cells.at(np.s_[exercise, suite(selection).grid.groups])
+        counted = whole.cells(exercise, compared)
         mean = approximately(formatting.rate(means[exercise]), bool(counted.estimates.any()))
         rows.append(
             MatrixRow(
@@ -190,7 +192,7 @@ def _rows(selection: Selection, exercises: Ints, groups: list[int], means: Float
                 with_cleared({"view": "", "exercise": names[exercise], "x": selection.spend.key}),
                 at_least(mean, bool(counted.bounds.any())) if whole.is_compared[exercise] else None,
                 _marks(
-                    whole.cells.at(np.s_[exercise, groups]),
+                    whole.cells(exercise, np.array(groups)),
                     [opens.get(exercise * width + group) for group in groups],
                 ),
             )

@@ -1,20 +1,24 @@
 """Overview: each group's mean rank across exercises, against budget."""
 
+from collections.abc import Container
 from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
 from dashboard import formatting
+from dashboard.analysis.colours import HUES
 from dashboard.analysis.comparison import cut_off_points
-from dashboard.analysis.ranks import Overview, Ranking, overview, rank_curves
-from dashboard.analysis.selection import Scope, Selection
+from dashboard.analysis.left_off import LeftOff
+from dashboard.analysis.ranks import MOST_CURVES, Overview, Ranking, overview, rank_curves
+from dashboard.analysis.selection import Scope, Selection, remembered
 from dashboard.analysis.significance import CLEAR_BELOW, sign_test_p
 from dashboard.arrays import Floats, Ints
 from dashboard.formatting import approximately, listing, plural
-from dashboard.link import cleared_by, written
+from dashboard.link import MAX_PIXELS, Stage, cleared_by, written
 from dashboard.render.chart import Chart, Marks, Role
 from dashboard.render.scales import extent, make_axis
+from dashboard.render.thinning import thinned
 from dashboard.schema.best import merit_sign
 from dashboard.views import coverage_notes, frame, strategies, wording
 from dashboard.views.budget_line import budget_column, budget_rule, comparison_caveats, hover_budgets
@@ -28,7 +32,8 @@ _BETTER = "rank 1 is best"
 
 
 def chart(selection: Selection) -> Chart:
-    link, ranked, staircases = selection.link, overview(selection), rank_curves(selection)
+    link, ranked = selection.link, overview(selection)
+    staircases = rank_curves(selection, _drawn_groups(selection))
     grid, estimated = ranked.grid, bool(ranked.estimated.any())
     spans = [
         selection.curves.spent[grid.runs],
@@ -80,9 +85,9 @@ def chart(selection: Selection) -> Chart:
             figures=formatting.rank(ranking.mean_rank, estimated),
         )
         for ranking in ranked.rankings
-        if link.labels and budget and ranking.mean_rank is not None
+        if link.labels and budget and ranking.group in staircases and ranking.mean_rank is not None
     ]
-    return frame.framed(
+    whole = frame.framed(
         selection,
         x,
         y,
@@ -90,20 +95,42 @@ def chart(selection: Selection) -> Chart:
         shows=plural(len(grid.exercises), "exercise"),
         better=_BETTER,
         reading=reading,
-        notes=_notes(selection),
+        notes=_notes(selection, *_undrawn(selection, staircases)),
         line_width=2.2 if len(series) <= 12 else 1.2,
         budget=budget,
         names=frame.names_among(selection, labels or frame.line_ends(series, x, -1), x, y),
         empty=coverage_notes.why_nobody_is_compared(selection, grid) if not grid.groups else None,
     )
+    # A line may have a step for nearly every run in the suite, and the chart is kept for each budget.
+    return thinned(whole, MAX_PIXELS)
 
 
-def _notes(selection: Selection) -> Notes:
+def _drawn_groups(selection: Selection) -> list[int]:
+    """The best groups at the budget, and any others that have a hue or that the sentence and the table turn on."""
+    ranked, colours = overview(selection), selection.groups.colours
+    chosen = {ranking.group for ranking in ranked.rankings[:MOST_CURVES]}
+    chosen |= {change.group for change in ranked.lead_changes}
+    return [
+        group
+        for group in ranked.grid.groups
+        if group in chosen or group == ranked.reference or colours[group] < HUES
+    ]
+
+
+def _undrawn(selection: Selection, drawn: Container[int]) -> list[LeftOff]:
+    ranked = [ranking for ranking in overview(selection).rankings if ranking.mean_rank is not None]
+    names = tuple(ranking.name for ranking in ranked if ranking.group not in drawn)
+    reason = f"ranked, but not among the best {MOST_CURVES} at the budget"
+    return [LeftOff(plural(len(names), "line"), reason, names)] if names else []
+
+
+def _notes(selection: Selection, *also_left_off: LeftOff) -> Notes:
     grid = overview(selection).grid
-    notes = curve_notes(selection, *coverage_notes.left_off(selection, grid))
+    notes = curve_notes(selection, *also_left_off, *coverage_notes.left_off(selection, grid))
     return replace(notes, caveats=[*notes.caveats, *coverage_notes.sentences(selection, grid)])
 
 
+@remembered(Stage.COMPARISON)
 def result(selection: Selection) -> Result:
     ranked = overview(selection)
     # A rank depends on every group's median, so one estimate makes all ranks estimates.
@@ -199,21 +226,22 @@ def _by_exercise(selection: Selection) -> Table:
         "budget": written(ranked.budget.value),
     }
 
-    def cell(exercise: int, column: int) -> Cell:
+    def cell(exercise: int, column: int, digits: int) -> Cell:
         if not ranked.has_score[exercise, column]:
             return NO_SCORE
-        digits = formatting.digits_to_tell_apart(ranked.merits[exercise].tolist())
         sign = merit_sign(selection.direction_of(grid.exercises[exercise]))
         score = formatting.score(ranked.merits[exercise, column] * sign, digits)
         is_first = bool(ranked.ranks[exercise, column] == ranked.ranks[exercise].min())
         return Cell(approximately(score, ranked.estimated[exercise, column]), strong=is_first)
 
+    def row(exercise: int) -> Row:
+        name = grid.exercises[exercise]
+        digits = formatting.digits_to_tell_apart(ranked.merits[exercise].tolist())
+        cells = {heading: cell(exercise, column, digits) for heading, column in columns.items()}
+        return {"Exercise": Cell(name, leads_in | {"exercise": name})} | cells
+
     def rows_at(exercises: Ints) -> list[Row]:
-        return [
-            {"Exercise": Cell(grid.exercises[at], leads_in | {"exercise": grid.exercises[at]})}
-            | {name: cell(at, column) for name, column in columns.items()}
-            for at in exercises.tolist()
-        ]
+        return [row(exercise) for exercise in exercises.tolist()]
 
     keys: dict[str, Floats | Ints] = {"Exercise": np.arange(len(grid.exercises))}
     keys |= {name: ranked.ranks[:, column] for name, column in columns.items()}

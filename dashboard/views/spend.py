@@ -9,11 +9,12 @@ import numpy as np
 from dashboard import formatting
 from dashboard.analysis.comparison import Budget
 from dashboard.analysis.left_off import LeftOff, of_runs
-from dashboard.analysis.selection import Scope, Selection
+from dashboard.analysis.selection import Scope, Selection, remembered
 from dashboard.analysis.spend import GroupSpend, group_spends, is_split
 from dashboard.analysis.suite import is_cut_off, suite_grid
 from dashboard.axes import COST, TOKENS
 from dashboard.formatting import approximately, at_least, listing, plural
+from dashboard.link import Stage
 from dashboard.render.chart import Axis, Bars, Chart, Label, Series
 from dashboard.schema.fields import CATEGORIES
 from dashboard.views import coverage_notes, frame, wording
@@ -51,10 +52,14 @@ def _show_share(spend: GroupSpend, part: str) -> str:
     return approximately(share, spend.parts_are_estimates)
 
 
+@remembered(Stage.GROUPS)
+def _mean_column(selection: Selection) -> Callable[[float, bool], str]:
+    return selection.spend.for_column(spend.mean_spend for spend in group_spends(selection))
+
+
 def _show_mean(selection: Selection, spend: GroupSpend) -> str:
     """The mean, with as many decimals as the table gives it."""
-    show = selection.spend.for_column(other.mean_spend for other in group_spends(selection))
-    return show(spend.mean_spend or 0, spend.mean_is_estimate)
+    return _mean_column(selection)(spend.mean_spend or 0, spend.mean_is_estimate)
 
 
 def _bar_label(selection: Selection, spend: GroupSpend) -> str:
@@ -189,6 +194,7 @@ def _marks_explained(selection: Selection) -> list[str]:
     return sentences
 
 
+@remembered(Stage.COMPARISON)
 def result(selection: Selection) -> Result:
     grid, spends, names = suite_grid(selection), group_spends(selection), selection.groups.names
     records = [_record(spend, names[spend.group], len(grid.exercises)) for spend in spends]
@@ -225,7 +231,6 @@ def _record(spend: GroupSpend, name: str, exercises: int) -> dict[str, Any]:
 
 def _rows(selection: Selection) -> list[Row]:
     spends, rows = group_spends(selection), []
-    show_mean = selection.spend.for_column(spend.mean_spend for spend in spends)
     show_category = selection.spend.for_column(spend.parts[part] for spend in spends for part in CATEGORIES)
     # What rounding leaves unexplained is tiny, and would give every column its many decimals.
     show_rest = selection.spend.for_column(spend.parts["unexplained"] for spend in spends)
@@ -239,7 +244,7 @@ def _rows(selection: Selection) -> list[Row]:
             "Runs": count_cell(spend.runs),
             "Mean spend": NOTHING
             if spend.mean_spend is None
-            else Cell(show_mean(spend.mean_spend, spend.mean_is_estimate), strong=True),
+            else Cell(_show_mean(selection, spend), strong=True),
         }
         for part, show in shows.items():
             amount = spend.parts[part]

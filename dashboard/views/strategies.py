@@ -18,8 +18,9 @@ from dashboard.analysis.comparison import (
 )
 from dashboard.analysis.left_off import LeftOff
 from dashboard.analysis.medians import Staircase
-from dashboard.analysis.selection import Scope, Selection
+from dashboard.analysis.selection import Scope, Selection, remembered
 from dashboard.formatting import approximately, listing, plural
+from dashboard.link import Stage
 from dashboard.render.chart import Axis, Band, Chart, Label, Marks, Role, Rule
 from dashboard.render.scales import extent
 from dashboard.views import frame, wording
@@ -170,6 +171,7 @@ def _band(
     return Band(np.where(at <= 0, x.low, at) if x.log else at, low, high)
 
 
+@remembered(Stage.COMPARISON)
 def result(selection: Selection) -> Result:
     compared, target = compare(selection), selection.link.target
     baseline = next(

@@ -7,7 +7,7 @@ import numpy as np
 from dashboard import formatting
 from dashboard.analysis.comparison import Budget
 from dashboard.analysis.left_off import LeftOff, of_runs
-from dashboard.analysis.selection import Selection
+from dashboard.analysis.selection import Selection, remembered
 from dashboard.analysis.suite import (
     Entry,
     Paired,
@@ -20,6 +20,7 @@ from dashboard.analysis.suite import (
 )
 from dashboard.arrays import Floats
 from dashboard.formatting import approximately, at_least, listing, plural
+from dashboard.link import Stage
 from dashboard.render.chart import Axis
 from dashboard.render.scales import extent, make_axis
 from dashboard.views import coverage_notes, wording
@@ -130,6 +131,7 @@ def notes(selection: Selection, *also_left_off: LeftOff) -> Notes:
     return Notes([*hidden, *coverage_notes.left_off(selection, compared.grid), *also_left_off], sentences)
 
 
+@remembered(Stage.COMPARISON)
 def result(selection: Selection) -> Result:
     compared, names = suite(selection), selection.groups.names
     cut_off = np.bincount(selection.groups.of_run[is_cut_off(selection)], minlength=len(names)).tolist()

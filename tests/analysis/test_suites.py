@@ -9,7 +9,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from dashboard.analysis.ranks import rank_curves
+from dashboard.analysis.ranks import rank_curves, rank_grid
 from dashboard.analysis.suite import mean_curves
 from dashboard.exports.comparison import comparison_json
 from dashboard.views import build_chart, select
@@ -126,7 +126,7 @@ def test_the_overview(given_runs, link):
             tally = [sum(lead > 0 for lead in leads), leads.count(0), sum(lead < 0 for lead in leads)]
             assert [ranked[name][figure] for figure in ("wins", "ties", "losses")] == tally
     everywhere = [plain.ranks(table, at, graded) for at in BUDGETS]
-    for group, curve in rank_curves(selection).items():
+    for group, curve in rank_curves(selection, rank_grid(selection).groups).items():
         assert (-curve.at(BUDGETS)).tolist() == [mean(at[selection.groups.names[group]]) for at in everywhere]
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dashboard.analysis.matrix import State, counted_means, leads, matrix
+from dashboard.analysis.matrix import State, leads, matrix
 from dashboard.analysis.suite import suite
 from dashboard.views import VIEWS, select, view_of
 from dashboard.views.headings import meaning_of
@@ -101,9 +101,10 @@ def test_the_matrix_agrees_with_the_table_above_it(runs, budget, missing, target
     compared = suite(selection)
     for entry in compared.entries:
         whole = matrix(selection)
-        assert counted_means(selection)[whole.is_compared, entry.group].mean() == pytest.approx(entry.mean)
-        assert whole.cells.bounds[whole.is_compared, entry.group].any() == entry.mean_is_bound
-        assert whole.cells.estimates[whole.is_compared, entry.group].any() == entry.mean_is_estimate
+        cells = whole.cells(np.flatnonzero(whole.is_compared), entry.group)
+        assert np.where(cells.attempts, cells.means, 0).mean() == pytest.approx(entry.mean)
+        assert cells.bounds.any() == entry.mean_is_bound
+        assert cells.estimates.any() == entry.mean_is_estimate
         if paired := entry.paired:
             lead = leads(selection, entry.group, compared.reference.group)
             assert [(lead == side).sum() for side in (1, 0, -1)] == [paired.wins, paired.ties, paired.losses]
