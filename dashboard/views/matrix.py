@@ -12,7 +12,6 @@ from dashboard.analysis.selection import Selection
 from dashboard.analysis.suite import suite
 from dashboard.arrays import Bools, Floats, Ints
 from dashboard.formatting import approximately, at_least, plural, quoted
-from dashboard.link import with_cleared
 from dashboard.render.short_names import shortened_to_fit
 from dashboard.views.suite_result import mean_title
 from dashboard.views.view import Cell, Paging, Row
@@ -189,7 +188,7 @@ def _rows(selection: Selection, exercises: Ints, groups: list[int], means: Float
         rows.append(
             MatrixRow(
                 names[exercise],
-                with_cleared({"view": "", "exercise": names[exercise], "x": selection.spend.key}),
+                {"view": "", "exercise": names[exercise], "x": selection.spend.key, "budget": ""},
                 at_least(mean, bool(counted.bounds.any())) if whole.is_compared[exercise] else None,
                 _marks(
                     whole.cells(exercise, np.array(groups)),

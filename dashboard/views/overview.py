@@ -15,7 +15,7 @@ from dashboard.analysis.selection import Scope, Selection, remembered
 from dashboard.analysis.significance import CLEAR_BELOW, sign_test_p
 from dashboard.arrays import Floats, Ints
 from dashboard.formatting import approximately, listing, plural
-from dashboard.link import MAX_PIXELS, Stage, cleared_by, written
+from dashboard.link import MAX_PIXELS, Stage, written
 from dashboard.render.chart import Chart, Marks, Role
 from dashboard.render.scales import extent, make_axis
 from dashboard.render.thinning import thinned
@@ -220,7 +220,7 @@ def _by_exercise(selection: Selection) -> Table:
         "Exercise (group)" if ranking.name == "Exercise" else ranking.name: grid.groups.index(ranking.group)
         for ranking in shown
     }
-    leads_in = dict.fromkeys(cleared_by("view"), "") | {
+    leads_in = {
         "view": strategies.VIEW.name,
         "x": selection.spend.key,
         "budget": written(ranked.budget.value),
