@@ -58,9 +58,17 @@ def remembered(stage: Stage) -> Callable[[Callable[["Selection"], T]], Callable[
 class Selection:
     """The runs that a link asks for. What it names but the data lacks is dropped, and told in `missing`."""
 
-    def __init__(self, dataset: Dataset, link: Link, scope: Scope, faults: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        dataset: Dataset,
+        link: Link,
+        scope: Scope,
+        faults: Sequence[str] = (),
+        *,
+        draws_totals: bool = False,
+    ) -> None:
         self.dataset = dataset.ignoring_reported_costs if link.reported else dataset
-        self._reports, self._scope = dataset, scope
+        self._reports, self._scope, self.draws_totals = dataset, scope, draws_totals
         self.link, self.faults = link, list(faults)
         self.missing: list[str] = []
         self.exercise = self._choose_exercise(scope)
@@ -95,7 +103,8 @@ class Selection:
 
     def with_changes(self, **changes: Any) -> "Selection":
         """The same runs on the same axis, but for some changed parameters."""
-        return Selection(self._reports, replace(replace(self.link, x=self.spend.key), **changes), self._scope)
+        link = replace(replace(self.link, x=self.spend.key), **changes)
+        return Selection(self._reports, link, self._scope, draws_totals=self.draws_totals)
 
     def _choose_exercise(self, scope: Scope) -> str | None:
         named, exercises = self.link.exercise, self.dataset.exercises
@@ -183,13 +192,13 @@ class Selection:
 
     @cached_property
     def offered_axes(self) -> list[str]:
-        """The axes on which some candidate of the exercise has a value. The first is the default."""
-        dataset, by = self.dataset, self.link.group
+        """The axes on which the view can place some run of the exercise. The first is the default."""
+        dataset, by, totals = self.dataset, self.link.group, self.draws_totals
         if self.exercise is None:
             return dataset.remember(
-                ("axes across exercises", by), lambda: _axes_across_exercises(dataset, by)
+                ("axes across exercises", by, totals), lambda: _axes_across_exercises(dataset, by, totals)
             )
-        return _axes_of(dataset, self.unfiltered.index.to_numpy())
+        return _axes_of(dataset, self.unfiltered.index.to_numpy(), totals)
 
     @cached_property
     @remembered(Stage.GROUPS)
@@ -281,19 +290,26 @@ def _matching(names: set[str], pattern: str) -> set[str]:
     return {name for name in names if fnmatchcase(name, literal)}
 
 
-def _axes_of(dataset: Dataset, runs: Ints) -> list[str]:
+def _axes_of(dataset: Dataset, runs: Ints, totals: bool) -> list[str]:
     has_value = dataset.remember(
         "axes",
         lambda: {key: dataset.any_in_run(~np.isnan(spend.values(dataset))) for key, spend in AXES.items()},
     )
-    return [key for key in AXES if has_value[key][runs].any()] or [next(iter(AXES))]
+
+    def has_total(spend: Spend) -> bool:
+        return bool(spend.final_column and dataset.runs[spend.final_column].notna().to_numpy()[runs].any())
+
+    offered = [
+        key for key, spend in AXES.items() if has_value[key][runs].any() or (totals and has_total(spend))
+    ]
+    return offered or [next(iter(AXES))]
 
 
-def _axes_across_exercises(dataset: Dataset, by: str | None) -> list[str]:
+def _axes_across_exercises(dataset: Dataset, by: str | None, totals: bool) -> list[str]:
     """An axis that only set-aside groups have comes last, so that it cannot blank the others by default."""
     runs, groups = dataset.runs, group_runs(dataset, dataset.runs, by)
     exercise, names = pd.factorize(runs["exercise"])
     is_attempt = runs["finished"].to_numpy() | dataset.any_in_run(dataset.column("is_counted"))
     attempted = Attempted.of(exercise[is_attempt], groups.of_run[is_attempt], len(names), len(groups))
-    usual = _axes_of(dataset, np.flatnonzero(ran_enough(attempted)[groups.of_run]))
-    return sorted(_axes_of(dataset, runs.index.to_numpy()), key=lambda key: key not in usual)
+    usual = _axes_of(dataset, np.flatnonzero(ran_enough(attempted)[groups.of_run]), totals)
+    return sorted(_axes_of(dataset, runs.index.to_numpy(), totals), key=lambda key: key not in usual)

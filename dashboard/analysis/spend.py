@@ -143,7 +143,7 @@ def _split_runs(selection: Selection) -> _RunSplits:
         fill(by_final, pa.Table.from_pandas(finals, preserve_index=True), FINAL)
 
     # A candidate that spent as much as the final usage may have the breakdown that the final usage lacks.
-    row = _last_row_at_total(selection)
+    row = last_row_at_total(selection)
     by_candidate = np.flatnonzero((row >= 0) & np.isnan(parts[0]))
     if len(by_candidate):
         fields = [name for name in dataset.candidates.column_names if name in (*USAGE_FIELDS, "usd")]
@@ -151,7 +151,7 @@ def _split_runs(selection: Selection) -> _RunSplits:
     return _RunSplits(parts, tokens, estimated, tokens_estimated)
 
 
-def _last_row_at_total(selection: Selection) -> Ints:
+def last_row_at_total(selection: Selection) -> Ints:
     """For each run, the last candidate that had spent the run's total, or -1."""
     counts = selection.runs["count"].to_numpy()
     rows, run = (

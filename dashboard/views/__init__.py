@@ -28,7 +28,7 @@ def select(dataset: Dataset, query: str, scope: Scope | None = None) -> Selectio
     view = VIEWS[link.view] if link.view else opening_view(dataset, link)
     # The first view goes without saying wherever an exercise is named, as it is in every shared link.
     link = replace(link, view=view.name if view is not progress.VIEW or is_suite(dataset) else None)
-    selection = Selection(dataset, link, scope or view.scope, faults)
+    selection = Selection(dataset, link, scope or view.scope, faults, draws_totals=view.draws_totals)
     if view.automatic and scope is None:
         selection.automatic = view.automatic(selection)
         left_open = {

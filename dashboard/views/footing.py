@@ -7,7 +7,8 @@ import numpy as np
 
 from dashboard.accounting.costs import Method
 from dashboard.analysis.selection import Selection, remembered
-from dashboard.arrays import Floats, Ints, segment_rows
+from dashboard.analysis.spend import last_row_at_total
+from dashboard.arrays import Bools, Floats, Ints, segment_rows
 from dashboard.axes import COST, TOKENS
 from dashboard.formatting import listing
 from dashboard.link import Stage
@@ -30,6 +31,7 @@ _BASES = {
     Method.AGGREGATE: "the 80/20 rule",
     _PARTIAL_BREAKDOWN: "partial breakdowns",
 }
+_COST_COLUMNS = ("usd", "method", "estimated")
 _SHARE_THAT_MATTERS = 0.1
 _MOST_MIXES = 6
 _REMEDIES = (
@@ -39,32 +41,46 @@ _REMEDIES = (
 )
 
 
-@remembered(Stage.CURVES)
-def _shares_by_run(selection: Selection) -> Floats:
-    """For each run, the share of its costs that rests on each basis; zeros where it has no cost."""
-    dataset, counts = selection.dataset, selection.runs["count"].to_numpy()
-    rows = segment_rows(selection.runs["start"].to_numpy(), counts)
-    method = dataset.column("method")[rows]
-    basis = np.where(
-        dataset.column("estimated")[rows] & (method == Method.BREAKDOWN), _PARTIAL_BREAKDOWN, method
-    )
-    cell = np.repeat(np.arange(len(counts)) * len(_BASES), counts) + basis
+def _shares(run: Ints, runs: int, usd: Floats, method: Ints, estimated: Bools) -> Floats:
+    """For each of so many runs, the share of these costs that rests on each basis; zeros where it has none."""
+    basis = np.where(estimated & (method == Method.BREAKDOWN), _PARTIAL_BREAKDOWN, method)
     # A believed zero is the same under every method, so it says nothing about the basis.
-    tally = np.bincount(cell[dataset.column("usd")[rows] > 0], minlength=len(counts) * len(_BASES))
-    by_run = tally.reshape(len(counts), len(_BASES))
+    tally = np.bincount((run * len(_BASES) + basis)[usd > 0], minlength=runs * len(_BASES))
+    by_run = tally.reshape(runs, len(_BASES))
     return by_run / np.maximum(by_run.sum(axis=1, keepdims=True), 1)
 
 
 @remembered(Stage.CURVES)
-def _has_several_bases(selection: Selection) -> bool:
-    return bool(_shares_by_run(selection).any(axis=0).sum() > 1)
+def _shares_of_candidates(selection: Selection) -> Floats:
+    counts = selection.runs["count"].to_numpy()
+    rows = segment_rows(selection.runs["start"].to_numpy(), counts)
+    costs = (selection.dataset.column(name)[rows] for name in _COST_COLUMNS)
+    return _shares(np.repeat(np.arange(len(counts)), counts), len(counts), *costs)
+
+
+@remembered(Stage.CURVES)
+def _shares_of_totals(selection: Selection) -> Floats:
+    """A run's total is the cost of its final usage, or else that of a candidate."""
+    runs, row = selection.runs, last_row_at_total(selection)
+    by_final = runs["usd"].to_numpy() == selection.curves.total
+    finals, others = np.flatnonzero(by_final), np.flatnonzero(~by_final & (row >= 0))
+    costs = (
+        np.append(runs[name].to_numpy()[finals], selection.dataset.column(name)[row[others]])
+        for name in _COST_COLUMNS
+    )
+    return _shares(np.append(finals, others), len(runs), *costs)
 
 
 def _uneven_shares(selection: Selection, members: dict[int, Ints]) -> dict[int, Floats]:
     """Each group's share of each basis, if some share differs between the groups by enough to matter."""
-    if selection.spend is not COST or len(members) < 2 or not _has_several_bases(selection):
+    if selection.spend is not COST or len(members) < 2:
         return {}
-    sums = {group: _shares_by_run(selection)[runs].sum(axis=0) for group, runs in members.items()}
+    # Under a budget, the candidates' costs decide what a run is credited with. Spend takes no budget.
+    on_totals = selection.draws_totals and (selection.link.budget is None or selection.link.view == "spend")
+    by_run = _shares_of_totals(selection) if on_totals else _shares_of_candidates(selection)
+    if sum(basis.any() for basis in by_run.T) < 2:
+        return {}
+    sums = {group: by_run[runs].sum(axis=0) for group, runs in members.items()}
     shares = {group: total / total.sum() for group, total in sums.items() if total.any()}
     return shares if shares and np.ptp(list(shares.values()), axis=0).max() >= _SHARE_THAT_MATTERS else {}
 

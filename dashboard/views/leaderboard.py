@@ -99,4 +99,5 @@ VIEW = View(
     suite_result.result,
     better="",
     automatic=suite_result.automatic_scale,
+    draws_totals=True,
 )

@@ -80,7 +80,7 @@ def _export_caveat(selection: Selection) -> list[str]:
     return [f"{formatting.plural(len(exported), 'run')} only from an earlier export: {files}."]
 
 
-@remembered(Stage.CURVES)
+@remembered(Stage.CHART)
 def missing_cost_note(selection: Selection) -> str | None:
     """Say why there is no cost axis, where the runs have tokens that a price would turn into one."""
     if COST.key in selection.offered_axes or TOKENS.key not in selection.offered_axes:

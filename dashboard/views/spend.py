@@ -319,4 +319,14 @@ def tables(selection: Selection) -> list[Table]:
     )
 
 
-VIEW = View("spend", "Spend", Scope.ALL_UNLESS_NAMED, ("missing",), chart, tables, result, better="")
+VIEW = View(
+    "spend",
+    "Spend",
+    Scope.ALL_UNLESS_NAMED,
+    ("missing",),
+    chart,
+    tables,
+    result,
+    better="",
+    draws_totals=True,
+)

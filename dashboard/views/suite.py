@@ -105,4 +105,4 @@ def chart(selection: Selection) -> Chart:
     )
 
 
-VIEW = replace(leaderboard.VIEW, name="suite", label="By budget", chart=chart)
+VIEW = replace(leaderboard.VIEW, name="suite", label="By budget", chart=chart, draws_totals=False)

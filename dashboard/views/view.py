@@ -106,3 +106,5 @@ class View:
     """Which way is better, where the view plots something other than scores."""
     automatic: Callable[[Selection], dict[str, Any]] | None = None
     """Chooses values for some parameters, which hold where the link leaves them open."""
+    draws_totals: bool = False
+    """Whether it places each run by its total spend, which a final usage alone can give."""
