@@ -12,9 +12,12 @@ let resizing = null;
 let stretched = null; // the figure on show, if its names were arranged for another height
 let untidy = null;
 
-// The server's figure at the size of its box, with one group picked out and the open candidate ringed.
-callbacks.emphasise = ({ drawing }, figure) => {
-  if (!figure) return window.dash_clientside.no_update;
+// Draws the server's figure at the size of its box, with one group picked out and the open candidate ringed.
+function redraw(change = {}) {
+  emphasis = { ...emphasis, ...change };
+  const { figure } = shown;
+  if (!figure) return;
+  drawings += 1;
   // A figure that was asked for only for its size may bring new data, which the open panel must then show too.
   if (askedVersion && askedVersion !== shown.version) {
     askedVersion = null;
@@ -23,10 +26,7 @@ callbacks.emphasise = ({ drawing }, figure) => {
   document.querySelector(".plot").style.setProperty("--least-height", `${figure.leastHeight}px`);
   const [width, height] = graphSize();
   const isStretched = !suits(figure, width, height);
-  if (isStretched && !mayStretch(figure, width, height)) {
-    askAgain();
-    return window.dash_clientside.no_update;
-  }
+  if (isStretched && !mayStretch(figure, width, height)) return askAgain();
   stretched = isStretched ? figure : null;
   if (!isStretched) askedSize = null;
   const entries = [...document.querySelectorAll("[data-series]")];
@@ -41,8 +41,8 @@ callbacks.emphasise = ({ drawing }, figure) => {
     opacity: trace.meta?.onDemand && !isPicked(trace) ? 0 : opacityOf(trace.legendgroup),
   }));
   const annotations = figure.layout.annotations.map((words) => (words.name ? { ...words, opacity: opacityOf(words.name) } : words));
-  return { data, layout: { ...figure.layout, annotations, width, height, meta: drawing } };
-};
+  setProps("graph", { figure: { data, layout: { ...figure.layout, annotations, width, height, meta: drawings } } });
+}
 
 // The server arranges names for one size, and thins long lines for one height.
 function suits({ onlyAt, mostHeight }, width, height) {
@@ -92,11 +92,6 @@ function ringed(trace, colour) {
   return { ...trace, marker: { ...trace.marker, line: ring, opacity: each(1, (i) => opacity[i]), size: each(12, (i) => size[i]) } };
 }
 
-function redraw(change = {}) {
-  emphasis = { ...emphasis, ...change };
-  setProps("emphasis", { data: { drawing: ++drawings } });
-}
-
 // dcc.Graph has no property that says when it has drawn, so each figure is numbered in its layout.meta.
 function afterDrawing(then) {
   const plot = document.querySelector(".js-plotly-plot");
@@ -128,6 +123,8 @@ function resize() {
 callbacks.openCandidate = ({ points: [point] }) => {
   if (point.customdata) changeLink({ candidate: point.customdata });
 };
+
+callbacks.noteGesture = (moved) => [{ moved, link: shown.link }, null];
 
 callbacks.adjust = (changes) => {
   if (!changeLink(changes)) redraw(); // puts back a line that was dragged nowhere

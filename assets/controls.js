@@ -6,7 +6,7 @@ const MOST_WAIT_MILLISECONDS = 30_000;
 const controlsOf = (tag) => document.querySelectorAll(`${tag}[data-parameter]`);
 const entryOf = (parameter) => document.getElementById(JSON.stringify({ parameter }));
 
-function changesFor(parameter, value) {
+function plannedChanges(parameter, value) {
   const usual = shown.defaults[parameter];
   // A switch that is on by default needs a 0 to be off.
   const written = value === usual ? "" : usual === "1" && !value ? "0" : value;
@@ -19,9 +19,14 @@ function changesFor(parameter, value) {
   const own = cleared && { ...Object.fromEntries(cleared), [parameter]: written };
   const mayChangeView = PARAMETERS[parameter]?.redrawsChart && !["view", "exercise"].some((name) => currentParameters().has(name));
   const kept = mayChangeView ? shown.kept : {};
-  const { repairs } = shown;
+  return { ...shown.repairs, ...kept, ...unit, ...own, ...shown.implied[parameter]?.[value] };
+}
+
+// The link's bad values go with the first change, and only with that one.
+function changesFor(parameter, value) {
+  const changes = plannedChanges(parameter, value);
   shown.repairs = {};
-  return { ...repairs, ...kept, ...unit, ...own, ...shown.implied[parameter]?.[value] };
+  return changes;
 }
 
 function showButtons(values) {
@@ -39,9 +44,12 @@ function showOffered(offered) {
   }
 }
 
+const canPress = (button) => shown.values && button.ariaPressed !== "true";
+const valueOfPress = (button) => (button.ariaChecked === "true" ? "" : button.value);
+
 function pressControl(button) {
-  if (!shown.values || button.ariaPressed === "true") return;
-  const value = button.ariaChecked === "true" ? "" : button.value;
+  if (!canPress(button)) return;
+  const value = valueOfPress(button);
   showButtons({ [button.dataset.parameter]: value });
   changeLink(changesFor(button.dataset.parameter, value));
 }

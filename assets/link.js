@@ -22,9 +22,12 @@ function graphSize() {
   return box && [Math.max(box.clientWidth, 100), Math.max(box.clientHeight, 100)];
 }
 
-function announce(store) {
+function announce(store, link = location.search) {
+  if (store === "chart-link") forgetAhead();
   // The time makes the same link count as news when the data behind it has changed.
-  setProps(store, { data: { ...currentVisit(), size: graphSize(), at: performance.now() } });
+  const visit = { ...currentVisit(), link, size: graphSize(), at: performance.now() };
+  setProps(store, { data: visit });
+  return visit;
 }
 
 // A name that is no parameter may be a typo, which the chart's answer points out.
@@ -45,7 +48,7 @@ function followLink({ dataChanged = false } = {}) {
   };
   if (dataChanged || now.chart !== announced.chart) {
     if (!dataChanged) document.body.classList.add("busy");
-    announce("chart-link"); // the table follows once the chart is painted
+    if (dataChanged || !takeAhead()) announce("chart-link"); // the table follows once the chart is painted
   } else if (now.table !== announced.table) {
     announce("table-link");
   }
@@ -54,8 +57,7 @@ function followLink({ dataChanged = false } = {}) {
   document.dispatchEvent(new Event("linkchange"));
 }
 
-// A quiet change adds nothing to the history. A frame shares its host's, so an embed is always quiet.
-function changeLink(changes, { quietly = isEmbed } = {}) {
+function queryWith(changes) {
   const parameters = currentParameters();
   for (const [name, values] of Object.entries(changes)) {
     const given = [values].flat().filter(Boolean);
@@ -63,7 +65,12 @@ function changeLink(changes, { quietly = isEmbed } = {}) {
     parameters.delete(name);
     for (const value of given) parameters.append(name, value);
   }
-  const query = parameters.toString();
+  return parameters.toString();
+}
+
+// A quiet change adds nothing to the history. A frame shares its host's, so an embed is always quiet.
+function changeLink(changes, { quietly = isEmbed } = {}) {
+  const query = queryWith(changes);
   if (query === currentParameters().toString()) return false;
   history[quietly ? "replaceState" : "pushState"](null, "", query ? `?${query}` : location.pathname);
   followLink();

@@ -46,7 +46,7 @@ callbacks.show = (state) => {
       announce("table-link");
     });
   };
-  if (!state.hasFigure) return finish();
+  if (!state.figure) return finish();
   redraw();
   afterDrawing(finish);
 };

@@ -7,6 +7,8 @@ import numpy as np
 from dashboard.render.chart import Axis, Chart, Line
 
 _FEW_STEPS = 1000
+_ROW_PIXELS = 0.98
+"""Under one, because Plotly rounds each point to a hundredth of a pixel."""
 
 
 def thinned(chart: Chart, height: float) -> Chart:
@@ -23,11 +25,17 @@ def has_long_lines(chart: Chart) -> bool:
 
 
 def _thinned(line: Line, y: Axis, height: float) -> Line:
-    """Keep each step into another half pixel of height, and the two ends of each run."""
+    """Join the steps that stay in one row of pixels into one, halfway up them. Each run keeps its two ends."""
     if len(line.x) <= _FEW_STEPS:
         return line
     with np.errstate(all="ignore"):
-        rows = np.floor(y.shares(line.y) * 2 * height)
+        rows = np.floor(y.shares(line.y) * height / _ROW_PIXELS)
     rows[np.isnan(line.x)] = np.nan
-    kept = np.append(True, rows[1:] != rows[:-1]) | np.append(np.isnan(rows[1:]), True)
-    return replace(line, x=line.x[kept], y=line.y[kept])
+    enters_row = np.append(True, rows[1:] != rows[:-1])
+    lowest, highest = (
+        extreme.reduceat(line.y, np.flatnonzero(enters_row)) for extreme in (np.minimum, np.maximum)
+    )
+    with np.errstate(all="ignore"):
+        levels = lowest * np.sqrt(highest / lowest) if y.log else lowest + (highest - lowest) / 2
+    kept = enters_row | np.append(np.isnan(rows[1:]), True)
+    return replace(line, x=line.x[kept], y=levels[np.cumsum(enters_row)[kept] - 1])

@@ -15,7 +15,7 @@ from dashboard.axes import COST
 from dashboard.render.chart import Axis, Marks, Role
 
 MARKER_BUDGET = 800
-"""SVG markers are what makes a page slow. Lines are always drawn whole."""
+"""SVG markers are what makes a page slow."""
 
 
 @dataclass(frozen=True)

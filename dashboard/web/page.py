@@ -1,9 +1,9 @@
 """A Dash app as one page of the site, with the link as its only state."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NotRequired, TypedDict
 
-from dash import ClientsideFunction, Dash, Input, dcc, html
+from dash import ClientsideFunction, Dash, Input, Output, dcc, html
 from dash.development.base_component import Component
 from flask import Flask, abort, g, render_template
 
@@ -21,6 +21,10 @@ class Visit(TypedDict):
     narrow: bool
     size: NotRequired[tuple[int, int] | None]
     """The graph's width and height in pixels, on a page that has one."""
+
+
+Draw = Callable[[Visit], tuple[Any, ...]]
+"""Gives the children of some parts of a page, and last the state that assets/page.js shows."""
 
 
 def script(name: str) -> ClientsideFunction:
@@ -56,6 +60,32 @@ class Page(Dash):
         self._site, self._template = site, f"{name}.html"
         self._place_route = f"_page/{name}/place"
         server.add_url_rule(f"/{self._place_route}", self._place_route, self._place)
+
+    def draws(self, *parts: str, ahead: bool = False) -> Callable[[Draw], None]:
+        """Decorates the function that answers `chart-link`. With `ahead`, it answers assets/ahead.js too."""
+
+        def connect(draw: Draw) -> None:
+            def draw_ahead(visit: Visit) -> tuple[dict[str, Any], None]:
+                *children, state = draw(visit)
+                return {
+                    "visit": visit,
+                    "parts": dict(zip(parts, children, strict=True)),
+                    "state": state,
+                }, None
+
+            outputs = [*(Output(part, "children") for part in parts), Output("shown", "data")]
+            self.callback(*outputs, Input("chart-link", "data"), prevent_initial_call=True)(draw)
+            if ahead:
+                # Dash marks an element while its output is awaited, and a store has no element.
+                mark = html.Span(id="ahead-mark", hidden=True)
+                self.layout.children += [dcc.Store(id="ahead-link"), dcc.Store(id="ahead"), mark]
+                outputs = [Output("ahead", "data"), Output("ahead-mark", "children")]
+                self.callback(*outputs, Input("ahead-link", "data"), prevent_initial_call=True)(draw_ahead)
+                self.clientside_callback(
+                    script("keepAhead"), Input("ahead", "data"), prevent_initial_call=True
+                )
+
+        return connect
 
     def _place(self) -> dict[str, Any]:
         """What the data now chooses for a link. assets/page.js asks before it draws new data."""

@@ -10,11 +10,21 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 import dashboard
-from tests.benchmarks import features, harbor_speed, harness_speed, inspect_speed, peers, suites, wide
+from tests.benchmarks import (
+    features,
+    harbor_speed,
+    harness_speed,
+    inspect_speed,
+    network,
+    peers,
+    suites,
+    wide,
+)
 from tests.servers import launch_browser
 
 PARTS = {
     "peers": peers.run,
+    "network": network.run,
     "features": features.run,
     "suites": suites.run,
     "wide": wide.run,

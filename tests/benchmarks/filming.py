@@ -36,9 +36,12 @@ class Film:
         self.page.wait_for_function("s => document.querySelector(s)", arg=shell, polling=20)
         self.session.send("Page.startScreencast", {"format": "jpeg", "quality": 70, "maxWidth": WIDTH // 2})
 
-    def press(self, target):
-        target.hover()
-        self.page.wait_for_timeout(400)
+    def press(self, target, *, pause):
+        """With a `pause`, the pointer rests on the target first, as a hand's does."""
+        self.page.wait_for_timeout(400)  # until a menu has opened
+        box = target.bounding_box()
+        self.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        self.page.wait_for_timeout(400 if pause else 0)
         start = time.time()
         self.page.mouse.down()
         self.page.mouse.up()

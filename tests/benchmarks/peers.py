@@ -17,9 +17,13 @@ from tests.benchmarks.workloads import BENCH, SHAPES, run_logs
 from tests.servers import BIN
 
 SPEED_UPS = {
-    "first visit": {"S": 1, "M": 2, "L": 10},
-    "command start to chart": {"M": 2, "L": 5},
-    "axis switch": {"M": 6, "L": 20},
+    "TensorBoard": {
+        "first visit": {"S": 1, "M": 5, "L": 15},
+        "command start to chart": {"M": 2.5, "L": 5},
+        "axis switch": {"S": 1, "M": 6, "L": 12},
+        "axis switch, pressed with no pause": {},
+    },
+    "Trackio": {"first visit": {"S": 1.3}, "command start to chart": {"S": 1}},
 }
 
 
@@ -131,26 +135,34 @@ def measure(browser, product, shape):
             product.show_all(film.page, runs)
             figures[name] = film.seconds_to_chart(start, quiet)
             assert product.runs_shown(film.page) == runs
-            if name == "first visit" and product.time_axis:
-                figures["axis switch"] = film.seconds_to_chart(
-                    film.press(product.time_axis(film.page)), quiet
-                )
+            if product.time_axis:
+                has_pause = name == "first visit"
+                pressed = film.press(product.time_axis(film.page), pause=has_pause)
+                switch = "axis switch" if has_pause else "axis switch, pressed with no pause"
+                figures[switch] = film.seconds_to_chart(pressed, quiet)
                 figures["memory"] = megabytes(pid)
             film.close()
     return figures
 
 
+def medians(rounds):
+    """Each product's median figures, from rounds that each hold the figures of every product."""
+    return [
+        {name: median(figures[name] for figures in repeats) for name in repeats[0]}
+        for repeats in zip(*rounds, strict=True)
+    ]
+
+
 def run(browser, options):
     heading("", "ScoreBench", "peer", "ratio", "target", "")
     for shape in options.only or "SML":
-        products = [ScoreBench(), TensorBoard(), *([Trackio()] if shape == "S" else [])]
-        rounds = [[measure(browser, product, shape) for product in products] for _ in range(options.repeats)]
-        ours, theirs, *others = (
-            {n: median(r[n] for r in own) for n in own[0]} for own in zip(*rounds, strict=True)
+        peers = {"TensorBoard": TensorBoard()} | ({"Trackio": Trackio()} if shape == "S" else {})
+        products = [ScoreBench(), *peers.values()]
+        ours, *theirs = medians(
+            [measure(browser, product, shape) for product in products] for _ in range(options.repeats)
         )
-        for name, targets in SPEED_UPS.items():
-            ratio_row(f"{name}, {shape}, TensorBoard", ours[name], theirs[name], faster=targets.get(shape))
-        for name, seconds in (others[0] if others else {}).items():
-            ratio_row(f"{name}, {shape}, Trackio", ours[name], seconds)
+        for peer, figures in zip(peers, theirs, strict=True):
+            for name, targets in SPEED_UPS[peer].items():
+                ratio_row(f"{name}, {shape}, {peer}", ours[name], figures[name], faster=targets.get(shape))
         if shape == "L":
-            ratio_row("server memory, L, TensorBoard", ours["memory"], theirs["memory"], "MB", at_most=1.25)
+            ratio_row("server memory, L, TensorBoard", ours["memory"], theirs[0]["memory"], "MB", at_most=1)

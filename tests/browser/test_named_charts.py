@@ -90,7 +90,7 @@ def test_groups_of_runs_are_named_or_counted_in_an_embed(page, runs, view):
 
 def test_a_first_visit_asks_for_one_figure(page, runs):
     asked = []
-    page.on("request", lambda request: asked.append('"id":"figure"' in (request.post_data or "")))
+    page.on("request", lambda request: asked.append('"id":"heading"' in (request.post_data or "")))
     visit(page, f"{runs}/?view=strategies&" + "&".join(f"strategy={name}" for name in model_names(4)))
     assert sum(asked) == 1
 

@@ -152,7 +152,7 @@ def test_no_point_of_a_thinned_line_moves_by_half_a_pixel(seed, height, log):
     x[breaks] = y[breaks] = np.nan
     axis = Axis("", 1, y[-1], log, ())
     (line,) = thinned(replace(chart_of(Series("a", 0, (Line(x, y),))), y=axis), height).series[0].lines
-    assert len(line.x) <= 2 * height + 12
+    assert len(line.x) <= 1.03 * height + 12
     ends = np.isnan(np.append(x[1:], np.nan)) | np.isnan(np.append(np.nan, x[:-1]))
     assert set(x[ends & ~np.isnan(x)]) <= set(line.x)
     assert np.isnan(line.x).sum() == np.isnan(x).sum()

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from dash import Input, Output, State, dcc, html, no_update
+from dash import Input, Output, dcc, html, no_update
 from dash.development.base_component import Component
 
 from dashboard.analysis.selection import Selection
@@ -18,10 +18,7 @@ from dashboard.web.page import Page, Visit, script
 from dashboard.web.site import Site
 
 _USUAL_SIZE = (1000, 500)
-CARD_OUTPUTS = [
-    *(Output(part, "children") for part in ("heading", "legend", "empty", "caption")),
-    Output("figure", "data"),
-]
+CARD_PARTS = ("heading", "legend", "empty", "caption")
 
 
 def chart_card(tools: list[Component], *, movable: bool) -> Component:
@@ -36,27 +33,24 @@ def chart_card(tools: list[Component], *, movable: bool) -> Component:
             html.Div(id="legend", role="group", **attributes(aria_label="Groups; choose one to pick it out")),
             html.Div([graph, html.Div(id="empty")], className="plot"),
             html.P(id="caption"),
-            *(dcc.Store(id=store) for store in ("figure", "emphasis", "adjustment")),
+            *(dcc.Store(id=store) for store in ("gesture", "adjustment")),
         ],
         className="card chart",
         **attributes(aria_label="Chart"),
     )
 
 
-def card_content(
-    selection: Selection, chart: Chart, visit: Visit, *, movable: bool, empty: Any = None
-) -> tuple[Any, ...]:
-    """The values for CARD_OUTPUTS."""
+def card_content(selection: Selection, chart: Chart, empty: Any = None) -> tuple[Any, ...]:
+    """The children of each of CARD_PARTS."""
     return (
         [html.H1(chart.title), html.P(chart.subtitle)],
         legend(chart, selection),
         empty or chart.empty,
         " ".join(chart.caption),
-        _figure(chart, visit, movable),
     )
 
 
-def _figure(chart: Chart, visit: Visit, movable: bool) -> Json:
+def card_figure(chart: Chart, visit: Visit, *, movable: bool) -> Json:
     """The figure, and for assets/chart.js the sizes at which it must ask for another."""
     theme = THEMES["dark" if visit["dark"] else "light"]
     width, height = visit.get("size") or _USUAL_SIZE
@@ -72,27 +66,21 @@ def _figure(chart: Chart, visit: Visit, movable: bool) -> Json:
 
 
 def connect_chart(page: Page, site: Site) -> None:
-    page.clientside_callback(
-        script("emphasise"),
-        Output("graph", "figure"),
-        Input("emphasis", "data"),
-        State("figure", "data"),
-        prevent_initial_call=True,
-    )
     page.clientside_callback(script("openCandidate"), Input("graph", "clickData"), prevent_initial_call=True)
     page.clientside_callback(script("adjust"), Input("adjustment", "data"), prevent_initial_call=True)
-
-    @page.callback(
-        Output("adjustment", "data"),
+    page.clientside_callback(
+        script("noteGesture"),
+        Output("gesture", "data"),
         # Emptied, because Dash would not report the same gesture twice in a row.
         Output("graph", "relayoutData"),
         Input("graph", "relayoutData"),
-        State("chart-link", "data"),
         prevent_initial_call=True,
     )
-    def follow_gesture(moved: dict[str, Any] | None, visit: Visit) -> tuple[Any, None]:
-        selection = site.select(visit["link"])
-        return _changes(selection, site.chart(selection), moved or {}) or no_update, None
+
+    @page.callback(Output("adjustment", "data"), Input("gesture", "data"), prevent_initial_call=True)
+    def follow_gesture(gesture: dict[str, Any]) -> Any:
+        selection = site.select(gesture["link"])
+        return _changes(selection, site.chart(selection), gesture["moved"] or {}) or no_update
 
 
 def _changes(selection: Selection, chart: Chart, moved: dict[str, Any]) -> dict[str, str]:

@@ -15,7 +15,13 @@ from dashboard.reports.dataset import Dataset
 from dashboard.views import asks_for_target, view_of
 from dashboard.views.notes import missing_cost_note
 from dashboard.web.components import controls, filters, problems_dialog
-from dashboard.web.components.chart_card import CARD_OUTPUTS, card_content, chart_card, connect_chart
+from dashboard.web.components.chart_card import (
+    CARD_PARTS,
+    card_content,
+    card_figure,
+    chart_card,
+    connect_chart,
+)
 from dashboard.web.components.elements import action, attributes, notices
 from dashboard.web.components.matrix_card import connect_matrix, has_matrix, matrix_card
 from dashboard.web.components.panel import connect_panel, panel
@@ -41,14 +47,7 @@ def add_dashboard(server: Flask, site: Site) -> None:
     problems_dialog.connect(page, site)
     connect_share(page, site, "")
 
-    @page.callback(
-        *CARD_OUTPUTS,
-        Output("notices", "children"),
-        Output("chart-actions", "children"),
-        Output("shown", "data"),
-        Input("chart-link", "data"),
-        prevent_initial_call=True,
-    )
+    @page.draws(*CARD_PARTS, "notices", "chart-actions", ahead=True)
     def draw(visit: Visit) -> tuple[Any, ...]:
         selection = site.select(visit["link"])
         chart, dataset = site.chart(selection), selection.dataset
@@ -57,7 +56,7 @@ def add_dashboard(server: Flask, site: Site) -> None:
         shown = controls.control_state(selection, visit["link"]) | {
             "version": dataset.version,
             "title": page_title(selection, chart.title),
-            "hasFigure": True,
+            "figure": card_figure(chart, visit, movable=True),
             "classes": {"has-result": bool(view_of(selection).result), "has-no-runs": dataset.runs.empty},
             "texts": {
                 "problems-button": problems_dialog.label(dataset),
@@ -66,7 +65,7 @@ def add_dashboard(server: Flask, site: Site) -> None:
         }
         told = replace(chart, caption=(*change_notes(selection), *chart.caption))
         return (
-            *card_content(selection, told, visit, movable=True, empty=_way_forward(selection, chart)),
+            *card_content(selection, told, empty=_way_forward(selection, chart)),
             controls.link_notices(selection, visit["link"]) + notices(hints),
             _chart_actions(selection),
             shown,

@@ -3,12 +3,18 @@
 from dataclasses import replace
 from typing import Any
 
-from dash import Input, Output, html
+from dash import html
 from flask import Flask, render_template
 
 from dashboard.analysis.stamp import change_notes
 from dashboard.views import place_of
-from dashboard.web.components.chart_card import CARD_OUTPUTS, card_content, chart_card, connect_chart
+from dashboard.web.components.chart_card import (
+    CARD_PARTS,
+    card_content,
+    card_figure,
+    chart_card,
+    connect_chart,
+)
 from dashboard.web.components.panel import connect_panel, panel
 from dashboard.web.page import Page, Visit, page_title
 from dashboard.web.routes import requested_link
@@ -36,18 +42,16 @@ def add_embed(server: Flask, site: Site) -> None:
         }
         return page.render(selection, stills=stills, query=selection.link.query())
 
-    @page.callback(
-        *CARD_OUTPUTS, Output("shown", "data"), Input("chart-link", "data"), prevent_initial_call=True
-    )
+    @page.draws(*CARD_PARTS)
     def draw(visit: Visit) -> tuple[Any, ...]:
         selection = site.select(visit["link"])
         shown = {"version": selection.dataset.version, "link": visit["link"], "title": _GONE}
         if selection.missing:
-            return html.H1(_GONE), None, " ".join(selection.missing), None, None, shown
+            return html.H1(_GONE), None, " ".join(selection.missing), None, shown
         chart = site.chart(selection)
         told = replace(chart, caption=(*selection.faults, *change_notes(selection), *chart.caption))
-        return *card_content(selection, told, visit, movable=False), shown | {
-            "hasFigure": True,
+        return *card_content(selection, told), shown | {
+            "figure": card_figure(chart, visit, movable=False),
             "place": place_of(selection),
             "title": page_title(selection, chart.title),
         }

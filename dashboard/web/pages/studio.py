@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dash import Input, Output, html
+from dash import html
 from dash.development.base_component import Component
 from flask import Flask
 
@@ -31,14 +31,7 @@ def add_studio(server: Flask, site: Site) -> None:
     filters.connect_filters(page, site)
     connect_share(page, site, "studio")
 
-    @page.callback(
-        Output("preview", "children"),
-        Output("downloads", "children"),
-        Output("notices", "children"),
-        Output("shown", "data"),
-        Input("chart-link", "data"),
-        prevent_initial_call=True,
-    )
+    @page.draws("preview", "downloads", "notices")
     def preview(visit: Visit) -> tuple[Any, ...]:
         selection = site.select(visit["link"])
         chart, size = site.chart(selection), selection.link.image_size
