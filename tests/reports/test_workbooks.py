@@ -90,3 +90,9 @@ def test_unsaved_formulas_are_found_after_gaps_and_saved_ones(read):
     dataset = read("t.xlsx", edited(book(A=rows), b"<f>1+1</f><v />", b"<f>1+1</f><v>2</v>"))
     assert values(dataset, "score") == [0, 2, 5, None, 0]
     assert [problem.line for problem in dataset.problems] == [8]
+
+
+@pytest.mark.parametrize("opening", [b"<c>", b"<c r='A2'>", b'<c r="A2" s="0">\n  ', b'<c r="a2">'])
+def test_an_unsaved_formula_is_found_however_its_cell_is_named(read, opening):
+    dataset = read("t.xlsx", edited(book(A=[["score"], ["=1+1"], [3]]), b'<c r="A2">', opening))
+    assert [problem.line for problem in dataset.problems if "no saved value" in problem.cause] == [2]

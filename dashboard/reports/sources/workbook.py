@@ -137,11 +137,10 @@ class _Book:
         # Without a last column, an empty cell far to the right would make each row 16,384 cells wide.
         area = {"min_row": header.row + 1, "max_col": max(columns) + 1}
         formulas = self._formula_rows(header, area)
+        doubtful = [index for index in columns if self._survey.may_have_formula(index)]
         for number, row in self._numbered(self._sheets[header.sheet].iter_rows(**area), header.row + 1):
             cells = [row[index].value for index in columns]
-            if self._survey.has_formulas and any(
-                row[index] is not EMPTY_CELL and self._is_unsaved(row[index]) for index in columns
-            ):
+            if any(row[index] is not EMPTY_CELL and self._is_unsaved(row[index]) for index in doubtful):
                 written = next(found for at, found in formulas if at == number)
                 cells = [
                     _UNSAVED if written[index].data_type == "f" and self._is_unsaved(row[index]) else cell

@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dashboard.reports.problems import TOO_LARGE, BadFile
 from dashboard.reports.sources.expansion import EXPANDED_BYTES, Allowance, Limit
@@ -14,14 +14,22 @@ DAMAGED = "it is no whole Excel workbook"
 _ELEMENTS = Limit("XML elements", 250_000, 8)
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
 _TO_BE_CALCULATED = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
-_OVERLAP = 64
+_CELL_BEFORE = re.compile(rb' r="([A-Z]+)\d+"[^<>]*>\s*\Z')
+_CELL_TAG_BYTES = 100
+_OVERLAP = 2 * _CELL_TAG_BYTES
 
 
 @dataclass
 class Survey:
-    has_formulas: bool = False
+    formula_columns: set[str | None] = field(default_factory=set)
+    """The letters of the columns that have a formula in any sheet, and None if a cell does not say."""
     zero_is_unsaved: bool = False
     """XlsxWriter saves 0 as each formula's value, and asks the spreadsheet to calculate them all."""
+
+    def may_have_formula(self, column: int) -> bool:
+        from openpyxl.utils import get_column_letter
+
+        return not self.formula_columns.isdisjoint({None, get_column_letter(column + 1)})
 
 
 def survey(data: bytes) -> Survey:
@@ -37,14 +45,22 @@ def survey(data: bytes) -> Survey:
             overlap = b""
             for block in _blocks(archive, member):
                 elements.use(block.count(b"<") - block.count(b"</"))
-                text, overlap = overlap + block, block[-_OVERLAP:]
+                text = overlap + block
                 if member.filename.endswith("workbook.xml") and _TO_BE_CALCULATED.search(text):
                     found.zero_is_unsaved = True
                 if member.filename.endswith(".xml"):
-                    found.has_formulas = found.has_formulas or bool(_FORMULA.search(text))
+                    found.formula_columns.update(_formula_columns(text, len(overlap)))
                     if b"<!ENTITY" in text:  # No spreadsheet writes one, and each may expand many times.
                         raise BadFile(DAMAGED)
+                overlap = text[-_OVERLAP:]
     return found
+
+
+def _formula_columns(text: bytes, already_seen: int) -> Iterator[str | None]:
+    for formula in _FORMULA.finditer(text):
+        if formula.end() > already_seen:
+            cell = _CELL_BEFORE.search(text, max(0, formula.start() - _CELL_TAG_BYTES), formula.start())
+            yield cell[1].decode() if cell else None
 
 
 def _blocks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
