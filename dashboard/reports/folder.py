@@ -22,6 +22,7 @@ from dashboard.reports.problems import TOO_MANY, BadFile, Problem
 from dashboard.reports.sources.dataframe import snapshot
 from dashboard.reports.sources.discovery import Search, Verdicts
 from dashboard.reports.sources.source import Report, stamp_of
+from dashboard.reports.sources.watch import Watch
 from dashboard.reports.sources.writers import Writers
 from dashboard.schema.fields import MAX_CANDIDATES
 
@@ -56,6 +57,7 @@ class Folder:
         self._seen: tuple[dict[str, Report], list[Problem]] | None = None
         self._dataset: Dataset | None = None
         self._writers = Writers()
+        self._watch = Watch({}, 0)
         self._next_look = 0.0
         self._lock = threading.Lock()
 
@@ -65,8 +67,12 @@ class Folder:
         This is for those who will ask again: a last line with no line end waits while its file is being written.
         """
         with self._lock:
-            if self._dataset is None or time.monotonic() >= self._next_look or self._writers.any_due():
+            if self._dataset is None or self._writers.any_due():
                 return self._look(progress, waits=True)
+            if (started := time.monotonic()) >= self._next_look:
+                if self._watch.calls_for_search():
+                    return self._look(progress, waits=True)
+                self._rest_after(started)
             return self._dataset
 
     def at_once(self, progress: Progress | None = None) -> Dataset:
@@ -86,16 +92,21 @@ class Folder:
         return next((label for label, report in reports.items() if report.stamp == stamp), None)
 
     def _look(self, progress: Progress | None, *, waits: bool) -> Dataset:
-        started = time.monotonic()
+        started, cpu_before = time.monotonic(), time.thread_time()
         search = Search(self.paths, self._verdicts, self._writers)
+        watch = Watch(search.stamps, time.thread_time() - cpu_before)
         found, self._verdicts = (search.reports | self._frames, search.problems), search.verdicts
         self._writers.are_awaited = waits
         due = self._writers.take_due()
         if self._dataset is None or found != self._seen or due:
             self._dataset, self._seen = self._reload(*found, due, progress), found
+        self._watch = watch
+        self._rest_after(started)
+        return self._dataset
+
+    def _rest_after(self, started: float) -> None:
         now = time.monotonic()
         self._next_look = now + min((now - started) * _REST_PER_WORK, _LONGEST_REST_SECONDS)
-        return self._dataset
 
     def _reload(
         self, reports: dict[str, Report], problems: list[Problem], due: set[str], progress: Progress | None

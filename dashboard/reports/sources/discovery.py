@@ -4,13 +4,14 @@ import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from stat import S_ISREG
+from stat import S_ISDIR, S_ISREG
 
 from dashboard.reports.problems import Problem
 from dashboard.reports.sources import formats
 from dashboard.reports.sources.source import Report, Source, Stamp, ending_of, stamp_of
 from dashboard.reports.sources.writers import Writers
 
+Entries = dict[str, os.DirEntry[str]]
 Verdicts = dict[Report, bool]
 """Whether each folder, with the stamp that it had, was claimed by the source that it was offered to."""
 
@@ -22,7 +23,12 @@ class Search:
         self.reports: dict[str, Report] = {}
         self.problems: list[Problem] = []
         self.verdicts: Verdicts = {}
-        self._earlier, self._endings = earlier, formats.endings()
+        self.stamps: dict[str, Stamp] = {}
+        """Each path that was looked at, with an empty stamp where there was nothing to see."""
+        self._earlier, self._endings = earlier, set(formats.endings())
+        self._markers = {
+            name for one in formats.SOURCES for name in (*one.markers, *one.part_markers, *one.side_markers)
+        }
         self._writers = writers
         self._visited: set[tuple[int, int]] = set()
         roots = sorted({Path(os.path.abspath(path)) for path in paths})  # noqa: PTH100 (links keep their names)
@@ -50,30 +56,54 @@ class Search:
     ) -> list[os.DirEntry[str]]:
         """Note the entry if it is a report, and return the entries in it that are still to be visited."""
         try:
-            is_folder = entry.is_dir()
-            if not (is_folder or named or ending_of(entry.name) in self._endings):
-                return []
-            info = entry.stat()
+            info = self._stat(os.fspath(entry))
             if not self._is_new(info):
                 return []
-            if is_folder:
+            if S_ISDIR(info.st_mode):
                 with os.scandir(entry) as listing:
                     inside = {child.name: child for child in listing}
-                offered = (source for source in formats.SOURCES if inside.keys() & source.markers)
-                if any(self._offer(source, Path(entry), label, named) for source in offered):
-                    return []
-                for source in formats.SOURCES:
-                    if inside.keys() & source.part_markers and (parts := source.parts(Path(entry), inside)):
-                        self._note_parts(source, os.fspath(entry), parts.files, prefix)
-                        inside = {name: inside[name] for name in parts.others}
-                    if inside.keys() & source.side_markers:
-                        for name in source.side_files(Path(entry), list(inside)):
-                            inside.pop(name, None)
-                return [inside[name] for name in sorted(inside, reverse=True) if not name.startswith(".")]
+                if not self._markers.isdisjoint(inside):
+                    inside = self._left_by_tools(Path(entry), inside, label, prefix, named)
+                names = [name for name, child in inside.items() if self._may_hold_reports(child)]
+                return [inside[name] for name in sorted(names, reverse=True)]
             self._note_file(os.fspath(entry), label, named, info)
         except OSError as error:
             self._skip(label, f"cannot open it: {error.strerror}")
         return []
+
+    def _left_by_tools(self, folder: Path, inside: Entries, label: str, prefix: str, named: bool) -> Entries:
+        """Note the reports that a tool keeps in a folder, and return the entries that are no tool's."""
+        offered = (source for source in formats.SOURCES if inside.keys() & source.markers)
+        if any(self._offer(source, folder, label, named) for source in offered):
+            return {}
+        for source in formats.SOURCES:
+            if inside.keys() & source.part_markers and (parts := source.parts(folder, inside)):
+                self._note_parts(source, os.fspath(folder), parts.files, prefix)
+                inside = {name: inside[name] for name in parts.others}
+            if inside.keys() & source.side_markers:
+                for name in source.side_files(folder, list(inside)):
+                    inside.pop(name, None)
+        return inside
+
+    def _may_hold_reports(self, entry: os.DirEntry[str]) -> bool:
+        try:
+            return entry.name[0] != "." and (entry.is_dir() or ending_of(entry.name) in self._endings)
+        except OSError:
+            return True  # The visit lists the cause.
+
+    def _stat(self, path: str) -> os.stat_result:
+        self.stamps[path] = ()
+        info = os.stat(path)  # noqa: PTH116 (making a Path takes longer than the call)
+        self.stamps[path] = stamp_of(info)
+        return info
+
+    def _stamps_of(self, files: Iterable[Path]) -> tuple[Stamp, ...]:
+        """Return the stamps of those files that exist."""
+        paths = sorted(map(os.fspath, files))
+        for path in paths:
+            with suppress(FileNotFoundError, NotADirectoryError):
+                self._stat(path)
+        return tuple(self.stamps[path] for path in paths if self.stamps[path])
 
     def _is_new(self, info: os.stat_result) -> bool:
         """Say whether a file or a folder is met for the first time, by any link."""
@@ -88,7 +118,8 @@ class Search:
     ) -> None:
         if S_ISREG(info.st_mode):
             asked = () if source else formats.SOURCES
-            stamp = stamp_of(info) + _stamps(file for one in asked for file in one.companions(location))
+            companions = [file for one in asked for file in one.companions(location)]
+            stamp = self.stamps[location] + (self._stamps_of(companions) if companions else ())
             self.reports[label] = Report(
                 location, label, named, info.st_size, stamp, "file", source, self._writers
             )
@@ -100,7 +131,7 @@ class Search:
         for file in files:
             location, label = f"{folder}/{file}", prefix + _printable(file)
             try:
-                info = os.stat(location)  # noqa: PTH116 (making a Path takes longer than the call)
+                info = self._stat(location)
             except (FileNotFoundError, NotADirectoryError):
                 continue
             except OSError as error:
@@ -115,7 +146,7 @@ class Search:
 
     def _offer(self, source: Source, folder: Path, label: str, named: bool) -> bool:
         """Note the folder as a report if the source claims it, and say whether it did."""
-        stamps = _stamps(source.stamps(folder))
+        stamps = self._stamps_of(source.stamps(folder))
         report = Report(
             str(folder),
             label,
@@ -136,14 +167,6 @@ class Search:
         if is_claimed:
             self.reports[label] = report
         return is_claimed
-
-
-def _stamps(files: Iterable[Path]) -> tuple[Stamp, ...]:
-    stamps = []
-    for file in sorted(files):
-        with suppress(FileNotFoundError, NotADirectoryError):
-            stamps.append(stamp_of(file.stat()))
-    return tuple(stamps)
 
 
 def _printable(name: str) -> str:

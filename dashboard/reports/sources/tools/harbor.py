@@ -79,7 +79,7 @@ def _kind_of_folder(folder: Path, names: set[str]) -> str | None:
 
 @lru_cache(maxsize=2**16)
 def _kind_of_file(path: Path, stamp: Stamp) -> str | None:
-    """The stamp is in the cache's key, so that a poll opens only a file that has changed."""
+    """The stamp is in the cache's key, so that a search opens only a file that has changed."""
     try:
         return _kind_of_result(Report(str(path), "", False, stamp[0], stamp).document)
     except BadFile:

@@ -60,7 +60,8 @@ class OpenEvolveFolders(EvolutionSource):
         programs = _program_folders(folder)
         # Only the newest checkpoint is still being written. Elsewhere, the folders show what comes and goes.
         newest = [Path(file.path) for file in _program_files(programs[0])] if programs else []
-        return [folder, *(folder / name for name in (*_TRACES, *_FAILURES)), *programs, *newest]
+        named = [folder / name for name in (*_TRACES, *_FAILURES, "checkpoints")]
+        return [folder, *named, *programs, *newest]
 
     def side_files(self, folder: Path, names: Collection[str]) -> Collection[str]:
         if self.main_file(folder):
