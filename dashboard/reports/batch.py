@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dashboard.arrays import Ints
+from dashboard.arrays import Ints, segment_rows, segment_starts
 from dashboard.formatting import quoted
 from dashboard.reports.arrow import TEXT, encoded, mask
 from dashboard.reports.options import ReadOptions
@@ -51,6 +51,11 @@ class Batch:
         of_runs = Places(files.to_pylist(), units, file, self.runs["line"].to_numpy(), self.problems)
         lines = self.candidates["line"].to_numpy()
         return replace(of_runs, file=np.repeat(file, self.counts), line=lines), of_runs
+
+    def in_order_of(self, files: Sequence[str]) -> "Batch":
+        order = np.argsort(pc.index_in(self.runs["file"], pa.array(files, TEXT)).to_numpy(), kind="stable")
+        rows = segment_rows(segment_starts(self.counts)[order], self.counts[order])
+        return replace(self, runs=self.runs.take(order), candidates=self.candidates.take(rows))
 
     def without(self, files: Collection[str]) -> "Batch":
         kept = ~mask(pc.is_in(self.runs["file"], pa.array(list(files), TEXT)))

@@ -93,6 +93,10 @@ class Places:
     def take(self, rows: Ints) -> "Places":
         return Places(self.files, self.units, self.file[rows], self.line[rows], self.problems)
 
+    def file_starts(self) -> Ints:
+        """Return the first row of each file, and then the number of rows."""
+        return np.searchsorted(self.file, np.arange(len(self.files) + 1))
+
     def report(self, rows: Ints, field: str, cause: str | Callable[[int], str], action: str) -> None:
         """List one fault at the given rows, which are in file order."""
         if not len(rows):
@@ -118,6 +122,14 @@ def count_of(problems: Iterable[Problem]) -> int:
 def places_in(file: str, lines: Sequence[int] | Ints, problems: list[Problem], unit: str = "line") -> Places:
     line = np.asarray(lines, dtype=np.int32)
     return Places([file], [unit], np.zeros(len(line), dtype=np.int32), line, problems)
+
+
+def places_through(
+    files: Sequence[str], counts: Sequence[int] | Ints, lines: Sequence[int] | Ints, unit: str
+) -> Places:
+    """Return the places of several files' rows, one file after another. `counts` gives the rows of each."""
+    file = np.repeat(np.arange(len(files), dtype=np.int32), counts)
+    return Places(files, [unit] * len(files), file, np.asarray(lines, dtype=np.int32), [])
 
 
 def report_lines(

@@ -1,12 +1,16 @@
 """CSV and TSV, as spreadsheets save them. Arrow parses every cell; an untidy file is mended for it first."""
 
+import codecs
 import io
 import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from dashboard.arrays import segment_rows
 from dashboard.formatting import plural
 from dashboard.reports.arrow import TEXT, mask
 from dashboard.reports.batch import Batch
@@ -20,14 +24,21 @@ from dashboard.reports.problems import (
     Places,
     Problem,
     places_in,
+    places_through,
     report_lines,
 )
-from dashboard.reports.sources.source import Report, TableSource, cells_at, read_cells
+from dashboard.reports.sources.source import SMALL_BYTES, Report, TableSource, cells_at, in_sets, read_cells
 from dashboard.reports.sources.text import as_utf8, may_have_long_line
 from dashboard.reports.table.cells import Cells
-from dashboard.reports.table.column_names import HEADER_SEARCH_ROWS, header_strength, wanted_columns
+from dashboard.reports.table.column_names import (
+    HEADER_SEARCH_ROWS,
+    header_strength,
+    snake_case,
+    wanted_columns,
+)
 from dashboard.schema.fields import MAX_CANDIDATES, MAX_LINE_BYTES
 
+Names = tuple[str, ...]
 _BLOCK_BYTES = 4 * MAX_LINE_BYTES
 # In these patterns, a comma stands for the file's separator.
 _QUOTED_CELL = rb'(?<![^,]) *("(?:[^"]++|"")*+")'
@@ -45,6 +56,20 @@ _ROW = rb"""(?x) (?!\Z)
 class DelimitedTables(TableSource):
     endings = (".csv", ".tsv")
     endings_if_named = (".txt",)
+
+    def joined_cells(self, reports: Sequence[Report], options: ReadOptions) -> Iterator[Cells]:
+        for (separator, names), bodies in in_sets(reports, lambda report: _regular_body(report, options)):
+            try:
+                wanted = wanted_columns(names, options)
+            except BadFile:
+                continue
+            if wanted:
+                table = _parse(b"".join(body for _, body in bodies.values()), separator, len(names), wanted)
+                counts = np.array([body.count(b"\n") for _, body in bodies.values()])
+                lines = segment_rows(np.array([first_line for first_line, _ in bodies.values()]), counts)
+                yield _as_cells(
+                    table, names, wanted, separator, places_through(list(bodies), counts, lines, "line")
+                )
 
     def table(self, report: Report, options: ReadOptions) -> Batch:
         """A last row with no line end may be cut inside its last cell, so it waits if more may come."""
@@ -82,9 +107,37 @@ def _cells(report: Report, options: ReadOptions) -> tuple[Cells, int]:
     else:
         body, places, last_line = _mend(body, separator, len(names), report.label, first_line)
         table = _parse(body, separator, len(names), wanted)
+    return _as_cells(table, names, wanted, separator, places), last_line if is_open else 0
+
+
+def _as_cells(
+    table: pa.Table, names: Names, wanted: dict[str, int], separator: bytes, places: Places
+) -> Cells:
     columns = {name: table[str(index)].combine_chunks() for name, index in wanted.items()}
-    cells = Cells(names, columns, places, None if separator == b";" else ".", from_spreadsheet=True)
-    return cells, last_line if is_open else 0
+    return Cells(names, columns, places, None if separator == b";" else ".", from_spreadsheet=True)
+
+
+def _regular_body(
+    report: Report, options: ReadOptions
+) -> tuple[tuple[bytes, Names], tuple[int, bytes]] | None:
+    """Return the separator and the names, and the first line's number and the rows, if each line is a whole row."""
+    separator, names, first_line, body = _split_header(as_utf8(report.read_bytes()), options)
+    rows = body.rstrip(b"\r\n") + b"\n"
+    if len(rows) > SMALL_BYTES or not names or not _regular_rows(separator, len(names)).fullmatch(rows):
+        return None
+    if separator + b' "' in rows or rows.startswith(codecs.BOM_UTF8):
+        return None
+    if not body.endswith(b"\n"):
+        may_be_unfinished = options.gives("finished", report.label) or "finished" in options.columns
+        if may_be_unfinished or "finished" in map(snake_case, names) or report.must_wait():
+            return None
+    return (separator, names), (first_line, rows)
+
+
+@lru_cache(maxsize=64)
+def _regular_rows(separator: bytes, width: int) -> re.Pattern[bytes]:
+    cell = rb'(?:"(?:[^"\r\n]++|"")*+"|[^,"\r\n]*+)'
+    return _for_separator(rb"(?:(?![\r\n])%b(?:[,]%b){%d}\r?\n)++" % (cell, cell, width - 1), separator)
 
 
 def _before(cells: Cells, line: int) -> Cells:
@@ -96,13 +149,13 @@ def _for_separator(pattern: bytes, separator: bytes) -> re.Pattern[bytes]:
     return re.compile(pattern.replace(b",", separator))
 
 
-def _split_header(data: bytes, options: ReadOptions) -> tuple[bytes, list[str], int, bytes]:
+def _split_header(data: bytes, options: ReadOptions) -> tuple[bytes, Names, int, bytes]:
     """Return the separator, the column names, the number of the line after the header, and the text from there."""
     if data.count(b"\n") > MAX_CANDIDATES + HEADER_SEARCH_ROWS:
         raise BadFile(TOO_MANY)
     stream = io.BytesIO(data)
     head = [stream.readline(MAX_LINE_BYTES) for _ in range(HEADER_SEARCH_ROWS)]
-    best: tuple[tuple[int, int], int, bytes, list[str]] = ((0, 0), 0, b",", [])
+    best: tuple[tuple[int, int], int, bytes, Names] = ((0, 0), 0, b",", ())
     for number, line in enumerate(filter(None, head), 1):
         for separator in [mark for mark in (b",", b";", b"\t", b"|") if mark in line] or [b","]:
             names = _as_header(line, separator)
@@ -116,7 +169,9 @@ def _split_header(data: bytes, options: ReadOptions) -> tuple[bytes, list[str], 
     return separator, names, number + 1, data[sum(map(len, head[:number])) :]
 
 
-def _as_header(line: bytes, separator: bytes) -> list[str]:
+@lru_cache(maxsize=16)
+def _as_header(line: bytes, separator: bytes) -> Names:
+    """The files of a folder mostly share their header, and Arrow takes long to start."""
     line = _for_separator(_QUOTED_CELL, separator).sub(rb"\1", line.rstrip(b"\r\n").replace(b"\r", b" "))
     if line.count(b'"') % 2:  # The last name goes on in the next line.
         line += b'"'
@@ -126,9 +181,9 @@ def _as_header(line: bytes, separator: bytes) -> list[str]:
             pyarrow.csv.ReadOptions(use_threads=False, block_size=_BLOCK_BYTES),
             pyarrow.csv.ParseOptions(delimiter=separator.decode()),
         )
-        return [name.strip() for name in table.column_names]
+        return tuple(name.strip() for name in table.column_names)
     except (pa.ArrowInvalid, UnicodeError):  # The line is empty, or stops inside a cell.
-        return []
+        return ()
 
 
 def _parse(body: bytes, separator: bytes, width: int, wanted: dict[str, int]) -> pa.Table:

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import time
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,9 +15,9 @@ import pyarrow as pa
 
 from dashboard.arrays import Ints, segment_rows
 from dashboard.reports.arrow import TEXT, with_column
-from dashboard.reports.batch import Batch
+from dashboard.reports.batch import Batch, joined
 from dashboard.reports.options import ReadOptions
-from dashboard.reports.problems import HALF_WRITTEN, TOO_LARGE, BadFile, Level, Places, Problem
+from dashboard.reports.problems import HALF_WRITTEN, TOO_LARGE, BadFile, Level, Problem, places_through
 from dashboard.reports.sources.text import (
     as_utf8,
     is_json_list,
@@ -27,10 +28,16 @@ from dashboard.reports.sources.text import (
 from dashboard.reports.sources.writers import Writers
 from dashboard.reports.table.cells import Cells, gather
 from dashboard.reports.table.rows import read_records, read_table
+from dashboard.reports.table.together import FEWEST_TABLES, read_together
 from dashboard.schema.fields import MAX_FILE_BYTES
 
 T = TypeVar("T")
+K = TypeVar("K")
 Stamp = tuple[int, ...]
+CLOCK_STEP_SECONDS = 2.5
+"""A little more than the coarsest step in which a file system counts time."""
+SMALL_BYTES = 64 * 2**10
+"""Tables up to this size are read together, where that changes nothing."""
 _HELD_UNCHECKED = 64 * 2**20
 _SPACES_AND_BYTE_ORDER_MARKS = b" \t\r\n\xef\xbb\xbf\xff\xfe"
 _EMPTY = "it is empty"
@@ -117,7 +124,15 @@ class Parts:
 
 
 def stamp_of(info: os.stat_result) -> Stamp:
-    return info.st_size, info.st_mtime_ns, info.st_ctime_ns, info.st_ino
+    """Where times are whole seconds, a second change can leave no trace, so a fresh stamp changes once more."""
+    stamp = info.st_size, info.st_mtime_ns, info.st_ctime_ns, info.st_ino
+    is_unsettled = info.st_mtime.is_integer() and time.time() - info.st_mtime < CLOCK_STEP_SECONDS
+    return (*stamp, 1) if is_unsettled else stamp
+
+
+def changed_at(stamp: Stamp) -> float:
+    """Return a stamp's latest time, in seconds since 1970. A path that does not exist has an empty stamp."""
+    return max(stamp[1], stamp[2]) / 1e9 if stamp else 0
 
 
 def ending_of(name: str) -> str:
@@ -155,6 +170,20 @@ def read_each(
             problems.append(report.problem(error))
 
 
+def in_sets(
+    reports: Iterable[Report], read: Callable[[Report], tuple[K, T] | None]
+) -> Iterator[tuple[K, dict[str, T]]]:
+    """Sort reports by the key that `read` gives with their content, and yield the sets that are worth joining.
+
+    A report that has no key, or is refused, is left out. Its problem is listed when it is read alone.
+    """
+    sets: dict[K, dict[str, T]] = {}
+    for report, keyed in read_each(reports, read, []):
+        if keyed:
+            sets.setdefault(keyed[0], {})[report.label] = keyed[1]
+    return ((key, contents) for key, contents in sets.items() if len(contents) >= FEWEST_TABLES)
+
+
 class Source:
     endings: tuple[str, ...] = ()
     """A file is offered to this source if its name has one of these endings, before any `.gz`."""
@@ -170,24 +199,24 @@ class Source:
         return True
 
     def stamps(self, folder: Path) -> Iterable[Path]:
-        """Name the files of a folder whose change has it read again. Every poll calls this, so open none."""
+        """Name the files and folders whose change has a folder read again. Every search calls this, so open none."""
         return [folder / name for name in self.markers]
 
     def companions(self, file: str) -> Iterable[Path]:
-        """Name the files that hold part of a file's content. Every poll asks this of every file that it finds."""
+        """Name the files that hold part of a file's content. Every search asks this of every file that it finds."""
         return ()
 
     def side_files(self, folder: Path, names: Collection[str]) -> Collection[str]:
         """Name the entries of a folder that the tool keeps beside its results, and that are no reports.
 
-        Every poll asks this of each unclaimed folder that holds one of `side_markers`.
+        Every search asks this of each unclaimed folder that holds one of `side_markers`.
         """
         return ()
 
     def parts(self, folder: Path, names: Collection[str]) -> Parts | None:
         """Name the reports of a folder, so that it is not walked, or return None if it is not the tool's.
 
-        Every poll asks this of each unclaimed folder that holds one of `part_markers`.
+        Every search asks this of each unclaimed folder that holds one of `part_markers`.
         """
         return None
 
@@ -203,8 +232,21 @@ class TableSource(Source):
         raise NotImplementedError
 
     def read(self, reports: Sequence[Report], options: ReadOptions, problems: list[Problem]) -> list[Batch]:
-        tables = read_each(reports, lambda report: self.table(report, options), problems)
-        return [batch for _, batch in tables]
+        small = [report for report in reports if report.size <= SMALL_BYTES]
+        tables = self.joined_cells(small, options) if len(small) >= FEWEST_TABLES else ()
+        together = [batch for cells in tables for batch in read_together(cells, options)]
+        done = {file for batch in together for file in batch.runs["file"].to_pylist()}
+        others = (report for report in reports if report.label not in done)
+        alone = [
+            batch for _, batch in read_each(others, lambda report: self.table(report, options), problems)
+        ]
+        if not together:
+            return alone
+        return [joined(together + alone).in_order_of([report.label for report in reports])]
+
+    def joined_cells(self, reports: Sequence[Report], options: ReadOptions) -> Iterable[Cells]:
+        """Join the rows of small reports that have the same columns. A report that is left out is read alone."""
+        return ()
 
     def table(self, report: Report, options: ReadOptions) -> Batch:
         return read_cells(self.cells(report, options), options)
@@ -252,10 +294,9 @@ class RecordSource(Source):
         counts = np.array([len(records) for _, records in read])
         if not counts.any():
             return []
-        labels, file = [report.label for report, _ in read], np.repeat(np.arange(len(read)), counts)
-        numbers = segment_rows(np.ones_like(counts), counts).astype(np.int32)
+        numbers = segment_rows(np.ones_like(counts), counts)
         _, columns = gather((record for _, records in read for record in records), ReadOptions())
-        places = Places(labels, ["record"] * len(labels), file, numbers, [])
+        places = places_through([report.label for report, _ in read], counts, numbers, "record")
         batch = read_records(columns, places, options, self.amounts)
         if self.retries_runs:
             marks = np.ones(len(batch.runs), dtype=bool)

@@ -19,7 +19,7 @@ from dashboard.reports.problems import BadFile, Places
 from dashboard.reports.table import usage_names
 from dashboard.reports.table.column_names import is_named, is_wanted, snake_case
 
-_RECORDS_AT_ONCE = 20_000
+RECORDS_AT_ONCE = 20_000
 _LIKE_THOUSANDS = re.compile(r"-?\d{1,3}\.\d{3}")
 
 
@@ -101,7 +101,7 @@ def gather(
     paths = [name for name in options.named_columns if "." in name]
     beside_input = options.columns.get(usage_names.INPUT, "").rpartition(".")[0]
     remaining = iter(records)
-    while some := list(islice(remaining, _RECORDS_AT_ONCE)):
+    while some := list(islice(remaining, RECORDS_AT_ONCE)):
         keys = dict.fromkeys(key for shape in dict.fromkeys(map(tuple, some)) for key in shape)
         part: dict[str, pa.Array] = {}
         for key in keys:

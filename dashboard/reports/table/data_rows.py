@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from dashboard.arrays import Bools
 from dashboard.formatting import quoted
-from dashboard.reports.arrow import TEXT, mask
+from dashboard.reports.arrow import TEXT, map_distinct, mask
 from dashboard.reports.parsing.synonyms import VERDICT_WORDS
 from dashboard.reports.parsing.values import as_text
 from dashboard.reports.table.cells import Cells
@@ -28,14 +28,28 @@ def _repeats_header(raw: dict[str, pa.Array], matched: dict[str, str]) -> Bools:
     return repeats & elsewhere
 
 
+def _may_be_summary(names: list[pa.Array], size: int) -> Bools:
+    rows = np.zeros(size, dtype=bool)
+    for column in names:
+        rows |= mask(map_distinct(column, lambda name: snake_case(str(name)) in _SUMMARY_WORDS, pa.bool_()))
+    return rows
+
+
 def data_rows(raw: dict[str, pa.Array], matched: dict[str, str], is_candidate: Bools, cells: Cells) -> Bools:
     """Mark every row but empty ones, repeats of the header, and a total or a note under the table."""
     is_data = np.logical_or.reduce([mask(column.is_valid()) for column in raw.values()])
-    if not cells.from_spreadsheet or not is_data.any():
-        return is_data
-    if raw["score"].type == TEXT:
+    if cells.from_spreadsheet and raw["score"].type == TEXT:
         is_data &= ~_repeats_header(raw, matched)
     names = [raw[field] for field in (*NAMING_FIELDS, "candidate_id") if field in raw]
+    if len(cells.places.files) > 1:
+        # What such a row is depends on its place in its file. The problem has that file read alone.
+        is_suspect = ~(is_data & is_candidate) | _may_be_summary(names, len(is_data))
+        cells.places.report(
+            np.flatnonzero(is_suspect), "", "it may be no candidate", "The file is read alone"
+        )
+        return is_data
+    if not cells.from_spreadsheet:
+        return is_data
     for row in np.flatnonzero(is_data)[:0:-1][:5].tolist():
         given = [column[row].as_py() for column in raw.values() if column[row].is_valid]
         labels = [str(column[row].as_py()) for column in names if column[row].is_valid]

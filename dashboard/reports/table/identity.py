@@ -76,15 +76,18 @@ def _with_only_name(names: pa.Array, run: Ints) -> pa.Array:
     return distinct.take(np.where((lowest == highest)[run], highest[run], codes))
 
 
-def content_digest(cells: Cells, matched: Mapping[str, str]) -> str | None:
-    """Return a digest that identical tables share.
+def content_digests(cells: Cells, matched: Mapping[str, str]) -> pa.Array | None:
+    """Return a digest for each file, which identical tables share.
 
     Tables of bare scores can agree by chance. They have none if a column that was not read may tell them apart.
     """
     if any(name and name not in cells.columns for name in cells.names) and not matched.keys() & _MEASURES:
         return None
-    digest = hashlib.sha256(repr(list(cells.names)).encode())
-    text = pa.concat_arrays([column.cast(TEXT) for column in cells.columns.values()])
-    one_list = pa.LargeListArray.from_arrays(np.array([0, len(text)]), text.fill_null(_EMPTY))
-    digest.update(pc.binary_join(one_list, _BETWEEN_CELLS)[0].as_buffer())
-    return digest.hexdigest()
+    starts = cells.places.file_starts()
+    digests = [hashlib.sha256(repr(list(cells.names)).encode()) for _ in cells.places.files]
+    for column in cells.columns.values():
+        by_file = pa.LargeListArray.from_arrays(starts, column.cast(TEXT).fill_null(_EMPTY))
+        texts = pc.binary_join(by_file, _BETWEEN_CELLS).cast(pa.large_binary()).to_pylist()
+        for digest, text in zip(digests, texts, strict=True):
+            digest.update(text + b"\0")
+    return pa.array([digest.hexdigest() for digest in digests], TEXT)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import product
 from typing import TypeVar
 
 import numpy as np
@@ -31,6 +32,7 @@ K = TypeVar("K")
 
 
 def read_table(cells: Cells, options: ReadOptions) -> Batch:
+    """Read one file's table, or several that `alike_files` has found to be alike."""
     places, file = cells.places, cells.places.files[0]
     matched = _matched_columns(cells, options)
     is_export = any(snake_case(name) == EXPORT_MARK for name in cells.names)
@@ -78,8 +80,8 @@ def read_table(cells: Cells, options: ReadOptions) -> Batch:
         warnings.report_models_taking_turns(stated, matched, run, places)
     warnings.report_second_columns(others, raw, matched, run, places)
     amounts = "cumulative" if is_export else options.amounts
-    digest = None if has_run_id else identity.content_digest(cells, matched)
-    batch = _into_runs(fields, run, places, is_candidate, options, amounts, is_export, digest)
+    digests = None if has_run_id else identity.content_digests(cells, matched)
+    batch = _into_runs(fields, run, places, is_candidate, options, amounts, is_export, digests)
 
     if not mask(batch.runs["finished"]).all():
         batch.problems[:] = [problem for problem in batch.problems if problem.cause != HALF_WRITTEN]
@@ -88,7 +90,7 @@ def read_table(cells: Cells, options: ReadOptions) -> Batch:
         for field, named in options.columns.items()
         if field in matched and matched[field] == column_names.find_column(named, cells.names)
     ]
-    return replace(batch, found_columns=frozenset((file, named) for named in (*used, *kept)))
+    return replace(batch, found_columns=frozenset(product(places.files, (*used, *kept))))
 
 
 def read_records(
@@ -104,7 +106,11 @@ def read_records(
 
 def _matched_columns(cells: Cells, options: ReadOptions) -> dict[str, str]:
     """Return each field's column, the score among them, and add the hints about other columns."""
-    file, problems = cells.places.files[0], cells.places.problems
+
+    def add_hint(cause: str, action: str) -> None:
+        hints = (Problem(file, 0, "", cause, action, level=Level.HINT) for file in cells.places.files)
+        cells.places.problems.extend(hints)
+
     matched = column_names.match_columns(cells.names, options)
     named = column_names.find_column(options.columns.get("score", "score"), cells.names)
     if (name := matched.get("score")) is None or (name != named and snake_case(name) != "score"):
@@ -116,11 +122,9 @@ def _matched_columns(cells: Cells, options: ReadOptions) -> dict[str, str]:
         matched["score"] = name
         if any(other and other not in cells.columns for other in cells.names):
             cause = f"there is no score column, so {quoted(name)} is the score"
-            action = "For another, add --column score=COLUMN"
-            problems.append(Problem(file, 0, "", cause, action, level=Level.HINT))
+            add_hint(cause, "For another, add --column score=COLUMN")
     if hint := column_names.cost_hint(cells.names, matched):
-        cause = "a column named like a cost was not read, since it may be the objective"
-        problems.append(Problem(file, 0, "", cause, hint, level=Level.HINT))
+        add_hint("a column named like a cost was not read, since it may be the objective", hint)
     return matched
 
 
@@ -154,7 +158,7 @@ def _into_runs(
     options: ReadOptions,
     amounts: str | None,
     is_export: bool = False,
-    digest: str | None = None,
+    digests: pa.Array | None = None,
 ) -> Batch:
     size = int(run.max(initial=-1)) + 1
 
@@ -181,7 +185,6 @@ def _into_runs(
     if len(rows) < len(run) or (np.diff(run) < 0).any():
         candidates = candidates.take(rows[np.argsort(run[rows], kind="stable")])
     counts = np.bincount(run[rows], minlength=size)
-    digests = pa.repeat(pa.scalar(digest, TEXT), size)
     table = run_table(
         runs,
         places.take(any_row),
@@ -190,6 +193,6 @@ def _into_runs(
         is_log=False,
         amounts=amounts,
         is_export=is_export,
-        digests=digests,
+        digests=None if digests is None else digests.take(places.file[any_row]),
     )
     return Batch(table, candidates, places.problems)

@@ -67,7 +67,7 @@ class WrittenScores:
         is_percent = mask(pc.match_substring_regex(column, _PERCENT))
         words = pc.utf8_lower(column)
         if is_percent.any():
-            column = pc.replace_substring_regex(column, _PERCENT, r"\1")
+            column = without_percent_signs(column)
         if not mask(pc.is_in(words, pa.array(list(VERDICT_WORDS), TEXT))).any():
             return cls(column, is_percent=is_percent)
         digits = _digits_for_words(_numbers_in(without(column, is_percent).unique()))
@@ -91,6 +91,10 @@ class WrittenScores:
     def are_verdicts(self, name: str, scores: pa.Array) -> bool:
         is_named = snake_case(name) in ("reward", *SCORE_VERDICT_NAMES)
         return (is_named or self.has_verdict_words) and _are_binary(scores.to_numpy(zero_copy_only=False))
+
+
+def without_percent_signs(text: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(text, _PERCENT, r"\1")
 
 
 def _is_plain(text: pa.Array) -> bool:

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Mapping
 from functools import cache
+from itertools import chain
 
 import msgspec
 import numpy as np
@@ -15,7 +16,7 @@ from dashboard.accounting.quotes import quote
 from dashboard.accounting.usage import Usage
 from dashboard.arrays import Bools, Floats, Ints
 from dashboard.formatting import quoted
-from dashboard.reports.arrow import TEXT, encoded, mask, nullable, without
+from dashboard.reports.arrow import TEXT, mask, nullable, without
 from dashboard.reports.options import ReadOptions
 from dashboard.reports.problems import Places
 from dashboard.reports.table import usage_names
@@ -23,6 +24,7 @@ from dashboard.reports.table.cells import Cells
 from dashboard.reports.table.column_names import snake_case
 from dashboard.reports.table.conventions import Column, Settled, Snapshots, as_inclusive, record_at, settle
 from dashboard.reports.table.counter_columns import counter_columns, flattened_by_model, unpacked_columns
+from dashboard.reports.table.identity import first_rows, numbered
 from dashboard.reports.table.usage_names import INCLUDED_READS, READS, REASONING, Input
 from dashboard.schema.fields import COUNTERS, FINAL
 
@@ -40,8 +42,11 @@ def with_plain_usage(
         joined := flattened_by_model(columns, places, options, cells.usual_decimal)
     ):
         fields["by_model"] = joined
-    model, names = encoded(fields["model"])
-    models = {name: code for code, name in enumerate(names.to_pylist())}
+    # Each file has conventions of its own, so a model gets a number for each file that it is in.
+    model = numbered(places.file, fields["model"])
+    first = first_rows(model)
+    keys = zip(places.file[first].tolist(), fields["model"].take(first).to_pylist(), strict=True)
+    models = {key: code for code, key in enumerate(keys)}
 
     parts: list[_Counters] = []
     for prefix in ("", FINAL):
@@ -56,7 +61,7 @@ def with_plain_usage(
     for part, settled in zip(parts, settle([p.table for p in parts], len(models), stated), strict=True):
         part.write(settled)
         part.report_doubts()
-        part.report_both_ways(settled, [name or "" for name in models])
+        part.report_both_ways(settled, [name or "" for _, name in models])
     return fields
 
 
@@ -167,13 +172,14 @@ class _ModelCounters(_Counters):
 
     left_out = (*COUNTERS, "by_model")
 
-    def __init__(self, models: dict[str | None, int], output: _Output) -> None:
+    def __init__(self, models: dict[tuple[int, str | None], int], output: _Output) -> None:
         column = output.fields[output.prefix + "by_model"]
         self.split_rows = np.flatnonzero(mask(column.is_valid()))
         self.splits = list(map(msgspec.json.decode, column.drop_null().to_pylist()))
         self.row = np.repeat(self.split_rows, list(map(len, self.splits)))
         records = [record for split in self.splits for record in split.values()]
-        model = [models.setdefault(name, len(models)) for split in self.splits for name in split]
+        keys = zip(output.places.file[self.row].tolist(), chain.from_iterable(self.splits), strict=True)
+        model = [models.setdefault(key, len(models)) for key in keys]
         values = {
             key: np.array([record.get(key) for record in records], dtype=float)
             for key in sorted(set().union(*records))

@@ -48,16 +48,14 @@ def report_blank_identity(fields: Mapping[str, pa.Array], places: Places, option
 def report_lookalike_names(fields: Mapping[str, pa.Array], places: Places) -> None:
     """List names that differ only in spelling, since `VLIW` among `vliw` takes its row to another chart."""
     for field in fields.keys() & {"exercise", "strategy"}:
-        column = fields[field]
-        distinct = column.unique().drop_null()
-        first: dict[str, str] = {}
-        for name in distinct.to_pylist():
-            other = first.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
-            if other != name:
+        rows = first_rows(numbered(places.file, fields[field]))
+        first: dict[tuple[int, str], str] = {}
+        names = fields[field].take(rows).fill_null("").to_pylist()
+        for row, file, name in zip(rows.tolist(), places.file[rows].tolist(), names, strict=True):
+            key = file, unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+            if name and (other := first.setdefault(key, name)) != name:
                 cause = f"{quoted(name)} is spelled almost like {quoted(other)}"
-                places.report(
-                    np.array([pc.index(column, name).as_py()]), field, cause, "They were kept apart"
-                )
+                places.report(np.array([row]), field, cause, "They were kept apart")
 
 
 def report_models_taking_turns(
@@ -74,7 +72,7 @@ def report_models_taking_turns(
         for name in (*IDENTITY, "score_name")
         if name in stated.keys() - {"model", "effort"}
     ]
-    shared_id = numbered(np.zeros_like(first), *others)
+    shared_id = numbered(places.file[first], *others)
     if len(first_rows(shared_id)) == len(first):
         return
     order = np.argsort(shared_id[run], kind="stable")
