@@ -5,6 +5,7 @@ import pandas as pd
 
 from dashboard.arrays import Bools, Ints
 from dashboard.formatting import quoted
+from dashboard.reports.harbor_names import shared_names
 from dashboard.reports.problems import Level, Places, Problem
 from dashboard.reports.run_likeness import Column, Likeness, first_figures, likeness
 from dashboard.schema.fields import IDENTITY
@@ -19,7 +20,7 @@ def without_copies(runs: pd.DataFrame, column: Column, problems: list[Problem]) 
 
     The runs are labelled by position, and `column` gives a column of their candidates.
     """
-    counts_as = np.arange(len(runs))
+    given, counts_as = runs, np.arange(len(runs))
     runs = _with_identical_files_named_alike(runs, problems)
     if "may_be_retried" in runs:
         retries = _retries(runs[runs["may_be_retried"].notna()])
@@ -35,6 +36,7 @@ def without_copies(runs: pd.DataFrame, column: Column, problems: list[Problem]) 
         runs = runs.drop(repeated.index.difference(kept.index))
         if not (clashing := kept[kept.duplicated(_IDENTITY, keep=False)]).empty:
             runs.loc[clashing.index, "run_id"] = _told_apart(clashing, problems)
+    problems.extend(shared_names(given, counts_as))
     return runs, counts_as
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from dashboard.accounting.costs import Method
 from dashboard.arrays import Bools, Floats, Ints, segment_rows
+from dashboard.reports.harbor_names import HARBOR
 
 Column = Callable[[str], np.ndarray]
 """Gives a numeric column of the candidates."""
@@ -43,6 +44,10 @@ def likeness(copies: pd.DataFrame, originals: pd.DataFrame, column: Column) -> I
     disagrees = rows_differ | (ends_differ & ~is_earlier & ~is_continued)
 
     began_apart = _apart(*both("started_at")) if "started_at" in copies else np.zeros(len(copies), dtype=bool)
+    if "started_at" in copies and "tool" in copies:
+        # Harbor starts many trials within a second, and a copy of one keeps its start exactly.
+        are_trials = np.logical_and(*(tool == HARBOR for tool in both("tool")))
+        began_apart |= are_trials & (np.abs(np.subtract(*both("started_at"))) > 0)
     # Against its source, an export with other candidates is more likely stale than another run.
     are_peers = are_tables & (is_export == full_is_export)
     is_another = np.where(are_peers, rows_differ | times_differ | began_apart, began_apart & disagrees)

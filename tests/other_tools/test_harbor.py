@@ -281,3 +281,20 @@ def check_mutated_trials(job, seed):
 
 def test_a_mutated_result_is_read_or_is_a_problem(job):
     check_mutated_trials(job, seed=0)
+
+
+@pytest.mark.parametrize(("start", "runs", "problems"), [("00.000000Z", 1, 1), ("00.000001Z", 2, 2)])
+def test_two_trials_of_one_name_in_a_job_are_a_problem(tmp_path, start, runs, problems):
+    job = write_job(tmp_path / "job")
+    write_trial(job, result())
+    write(job / "task-1__0000009/result.json", json.dumps(result(started_at=f"2026-12-01T09:00:{start}")))
+    dataset = load(tmp_path)
+    assert (len(dataset.runs), len(dataset.problems)) == (runs, problems)
+
+
+@pytest.mark.parametrize(("number", "listed"), [(0, []), (1, [("a/job", 0, "strategy")])])
+def test_jobs_of_one_name_are_a_problem_unless_one_is_a_copy(tmp_path, number, listed):
+    write_trial(write_job(tmp_path / "a/job"), result())
+    write_trial(write_job(tmp_path / "b/job"), result(number=number))
+    dataset = load(tmp_path)
+    assert (len(dataset.runs), places(dataset)) == (1 + number, listed)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from dashboard.reports.harbor_names import HARBOR
 from dashboard.reports.problems import BadFile
 from dashboard.reports.sources.source import Parts, RecordSource, Report, Stamp, stamp_of
 from dashboard.reports.sources.tools.harbor_result import Trial, read_trial
@@ -19,7 +20,7 @@ _TRIAL_FOLDER = re.compile(r"__[0-9A-Za-z]{7}\Z")
 
 
 class HarborTrials(RecordSource):
-    tool = "Harbor"
+    tool = HARBOR
     endings = (".json",)
     part_markers = (_RESULT, "job.log", "trial.log")
 
