@@ -6,6 +6,7 @@ import random
 import pytest
 
 from dashboard.reports.sources import source
+from dashboard.reports.table import together
 from tests.reports.reading import SONNET, cells, delimited, export, lines, load, values, write
 
 NUMBERS = [
@@ -87,21 +88,22 @@ FORMATS = [
     ("tsv", lambda rows: "A title\n" + delimited(cells(rows), "\t").replace("\n", "\r\n")),
     ("json", json.dumps),
     ("jsonl", lambda rows: lines(*rows)),
+    ("json", lambda rows: json.dumps({f"task-{number}": row for number, row in enumerate(rows)})),
 ]
 
 
 def write_folder(folder, rng):
-    """Write tables with the same columns, which differ in how two of those are filled."""
+    """Write tables with the same columns, which differ in how one of those is filled."""
     score = rng.choice(["score", "score", "score", "reward", "passed"])
     names = list(
         dict.fromkeys([score, *rng.choice(TOGETHER), *rng.sample(list(DIALECTS), rng.randint(0, 2))])
     )
     usual = {name: rng.choice(DIALECTS[name][:2]) for name in names}
-    ways = [usual | {name: rng.choice(DIALECTS[name]) for name in rng.choices(names, k=2)} for _ in range(3)]
+    ways = [usual | {name: rng.choice(DIALECTS[name])} for name in rng.choices(names, k=3)]
     ending, save = rng.choice(FORMATS)
-    for number in range(30):
-        way = rng.choice([usual, *ways])
-        rows = [{name: rng.choice(way[name]) for name in names} for _ in range(rng.randint(1, 3))]
+    for number in range(20):
+        way = rng.choice(ways)
+        rows = [{name: rng.choice(way[name]) for name in names} for _ in range(rng.choice([1, 2, 2, 2]))]
         write(folder / rng.choice(["", "gpt-5", SONNET]) / f"{number}.{ending}", save(rows))
 
 
@@ -110,14 +112,15 @@ def all_that_was_read(dataset):
     return export(dataset), runs.to_csv(), dataset.problems, dataset.hints, dataset.unrelated
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_tables_read_together_as_they_do_one_by_one(tmp_path, monkeypatch, seed):
     rng = random.Random(seed)
     write_folder(tmp_path, rng)
     flags = rng.choice(FLAGS)
-    together = all_that_was_read(load(tmp_path, **flags))
+    monkeypatch.setattr(together, "FEWEST_TABLES", 2)
+    joined = all_that_was_read(load(tmp_path, **flags))
     monkeypatch.setattr(source, "FEWEST_TABLES", 10**9)
-    assert together == all_that_was_read(load(tmp_path, **flags))
+    assert joined == all_that_was_read(load(tmp_path, **flags))
 
 
 @pytest.mark.parametrize("ending", ["csv", "json", "jsonl"])

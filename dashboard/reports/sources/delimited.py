@@ -1,6 +1,7 @@
-"""CSV and TSV, as spreadsheets save them. Arrow parses every cell; an untidy file is mended for it first."""
+"""CSV and TSV, as spreadsheets save them. Arrow parses the rows; an untidy file is mended for it first."""
 
 import codecs
+import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
@@ -169,21 +170,19 @@ def _split_header(data: bytes, options: ReadOptions) -> tuple[bytes, Names, int,
     return separator, names, number + 1, data[sum(map(len, head[:number])) :]
 
 
-@lru_cache(maxsize=16)
 def _as_header(line: bytes, separator: bytes) -> Names:
-    """The files of a folder mostly share their header, and Arrow takes long to start."""
+    """Split one line into names. Arrow would take longer to start than a small table takes to read."""
     line = _for_separator(_QUOTED_CELL, separator).sub(rb"\1", line.rstrip(b"\r\n").replace(b"\r", b" "))
     if line.count(b'"') % 2:  # The last name goes on in the next line.
         line += b'"'
     try:
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(line + b"\n"),
-            pyarrow.csv.ReadOptions(use_threads=False, block_size=_BLOCK_BYTES),
-            pyarrow.csv.ParseOptions(delimiter=separator.decode()),
-        )
-        return tuple(name.strip() for name in table.column_names)
-    except (pa.ArrowInvalid, UnicodeError):  # The line is empty, or stops inside a cell.
+        names = next(csv.reader([line.decode("utf-8-sig")], delimiter=separator.decode()))
+    except (
+        csv.Error,
+        UnicodeError,
+    ):  # A cell is far too long for a name, or the line stops inside a character.
         return ()
+    return tuple(name.strip() for name in names)
 
 
 def _parse(body: bytes, separator: bytes, width: int, wanted: dict[str, int]) -> pa.Table:

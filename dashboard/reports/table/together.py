@@ -44,8 +44,8 @@ def _of_files(cells: Cells, files: Sequence[int]) -> Cells:
     counts = np.diff(starts)[files]
     rows = segment_rows(starts[files], counts)
     labels = [places.files[file] for file in files]
-    return replace(
-        cells,
-        columns={name: column.take(rows) for name, column in cells.columns.items()},
-        places=places_through(labels, counts, places.line[rows], places.units[0]),
-    )
+    taken = places_through(labels, counts, places.line[rows], places.units[0])
+    chosen = set(labels)
+    taken.problems.extend(problem for problem in places.problems if problem.file in chosen)
+    columns = {name: column.take(rows) for name, column in cells.columns.items()}
+    return replace(cells, columns=columns, places=taken)
