@@ -142,3 +142,10 @@ def test_one_table_does_not_settle_the_input_of_another(tmp_path):
     dataset = load(tmp_path)
     assert values(dataset, "input_tokens") == [100, 100, 100, None]
     assert [problem.file for problem in dataset.problems] == ["3.csv"]
+
+
+def test_lone_verdicts_are_no_reports_however_many_there_are(tmp_path):
+    for number in range(4):
+        write(tmp_path / f"{number}.json", '{"success": true}')
+    dataset = load(tmp_path)
+    assert (len(dataset.runs), len(dataset.unrelated)) == (0, 4)

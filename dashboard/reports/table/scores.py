@@ -30,7 +30,8 @@ def stand_in_for_score(cells: Cells, matched: Mapping[str, str], options: ReadOp
         return None
     names = spare_columns(("reward",), cells, matched)
     # Any program's {"success": true} would otherwise be a run.
-    if matched.keys() - _NO_REPORT_BY_THEMSELVES or options.path or len(cells.places.line) > 1:
+    has_several_rows = len(cells.places.line) > len(cells.places.files)
+    if matched.keys() - _NO_REPORT_BY_THEMSELVES or options.path or has_several_rows:
         verdicts = spare_columns(SCORE_VERDICT_NAMES, cells, matched)
         names += [name for name in verdicts if _holds_verdicts(cells.columns[name])]
     return next(iter(names), None)
