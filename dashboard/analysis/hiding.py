@@ -41,8 +41,9 @@ def find_hidden(dataset: Dataset, runs: pd.DataFrame, groups: Groups, link: Link
     with_id: dict[str, list[int]] = {}
     for position, run_id in zip(named.tolist(), runs["run_id"].iloc[named].tolist(), strict=True):
         with_id.setdefault(run_id, []).append(position)
+    keyed = dataset.find_runs(link.hide_run)
     for key in link.hide_run:
-        if (run := dataset.find_run(key)) is not None:
+        if (run := keyed.get(key)) is not None:
             if run in runs.index:
                 hidden.runs[key] = int(runs.index.searchsorted(run))
         elif len(with_id.get(key, ())) == 1:

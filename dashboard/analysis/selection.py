@@ -133,7 +133,7 @@ class Selection:
         for parameter, field in FILTERS.items():
             if wanted := getattr(self.link, parameter):
                 # A run is named by its id, which other groups may share, or by its key.
-                keyed = {key: self.dataset.find_run(key) for key in wanted if parameter == "run"}
+                keyed = self.dataset.find_runs(wanted) if parameter == "run" else {}
                 keyed = {key: run for key, run in keyed.items() if run in self.unfiltered.index}
                 present = {*self.choices(parameter), *keyed}
                 # A link may spell a model as one report does, while it is shown as another does.

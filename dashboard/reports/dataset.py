@@ -143,10 +143,9 @@ class Dataset:
         """What names each of these runs in a link."""
         return self._keys.of(self._as_read[runs])
 
-    def find_run(self, key: str) -> int | None:
-        """The run that a key names, unless several runs answer to it."""
-        runs = self._runs_with_keys([key])[key]
-        return int(runs[0]) if len(runs) == 1 else None
+    def find_runs(self, keys: Iterable[str]) -> dict[str, int]:
+        """The run that each key names. A key to which no run answers, or several do, is left out."""
+        return {key: int(runs[0]) for key, runs in self._runs_with_keys(keys).items() if len(runs) == 1}
 
     def _runs_with_keys(self, keys: Iterable[str]) -> dict[str, Ints]:
         return {key: np.unique(self._counts_as[runs]) for key, runs in self._keys.find(keys).items()}
