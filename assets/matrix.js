@@ -11,11 +11,8 @@ callbacks.showMatrix = (state) => {
   showSearch();
   const box = matrix();
   box.classList.toggle("long", state.isLong);
-  if (box.shownMarkup === state.markup) return;
-  const focused = box.contains(document.activeElement) && document.activeElement.dataset.focus;
-  box.innerHTML = box.shownMarkup = state.markup; // escaped by the server's template
-  box.querySelector("button")?.setAttribute("tabindex", 0);
-  if (focused) box.querySelector(`[data-focus="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
+  if (!showTable(box, state.markup.trim())) return;
+  if (!box.contains(document.activeElement)) box.querySelector("button")?.setAttribute("tabindex", 0);
   markOpenCell();
 };
 
@@ -46,7 +43,7 @@ document.addEventListener("linkchange", () => {
 
 document.addEventListener("focusin", ({ target }) => {
   if (!target.matches("#matrix button")) return;
-  matrix().querySelector('[tabindex="0"]').tabIndex = -1;
+  matrix().querySelector('[tabindex="0"]')?.setAttribute("tabindex", -1);
   target.tabIndex = 0;
 });
 

@@ -11,7 +11,7 @@ from dashboard.web.site import Site
 
 _YEAR_SECONDS = 365 * 86400
 _STYLES = ("base", "controls", "chart", "tables", "choosing", "matrix", "pages")
-_SCRIPTS = ("link", "controls", "picker", "chart", "page", "ahead", "filters", "matrix", "tips")
+_SCRIPTS = ("link", "controls", "picker", "chart", "page", "ahead", "filters", "tables", "matrix", "tips")
 _MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript"}
 
 

@@ -1,5 +1,6 @@
 import json
 from urllib.parse import urlencode
+from xml.etree import ElementTree
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,7 +16,11 @@ def words(components):
     def walk(node):
         if isinstance(node, list):
             return " ".join(filter(None, map(walk, node)))
-        return walk(node["props"].get("children")) if isinstance(node, dict) else node or ""
+        if not isinstance(node, dict):
+            return node or ""
+        if markup := node["props"].get("data-markup"):
+            return " ".join(ElementTree.fromstring(markup).itertext())
+        return walk(node["props"].get("children"))
 
     return walk(json.loads(to_json_plotly(components)))
 

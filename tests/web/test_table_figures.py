@@ -1,5 +1,8 @@
 """How the page's tables write and order their figures, and how its files are named."""
 
+import json
+from xml.etree import ElementTree
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,11 +11,16 @@ from plotly.io.json import to_json_plotly
 from dashboard import formatting
 from dashboard.analysis.comparison import compare
 from dashboard.views import select, view_of
+from dashboard.web.components.results import results
 from dashboard.web.components.tables import view_table
 from tests.invented import dataset_of, run
 from tests.web.test_routes import client_for
 
 RUNS = [run("a", (7.099, 74.2)), run("b", (6.93, 68)), run("c", (11.6, 70.25))]
+
+
+def markup_of(table, link):
+    return "".join(getattr(part, "data-markup", "") for part in view_table(table, link))
 
 
 def column(link, heading):
@@ -55,7 +63,29 @@ def test_the_default_budget_is_round(axis, spend, budget):
 def test_the_sort_arrow_says_which_way_the_figures_run(link, order):
     selection = select(dataset_of(*RUNS), f"view=progress&{link}")
     [table] = view_of(selection).tables(selection)
-    assert f'"aria-sort":"{order}"' in to_json_plotly(view_table(table, selection.link))
+    assert f'aria-sort="{order}"' in markup_of(table, selection.link)
+
+
+@pytest.mark.parametrize("view", ["progress", "strategies", "overview", "spend"])
+def test_names_stay_text_in_a_table(view):
+    name = """<i>'a' & "b"</i>"""
+    selection = select(
+        dataset_of(run(name, (1, 2), exercise=name), run("c", (1, 1), exercise=name)), f"view={view}"
+    )
+    for table in view_of(selection).tables(selection):
+        root = ElementTree.fromstring(markup_of(table, selection.link))
+        assert name in "".join(root.itertext())
+        assert root.find(".//i") is None
+        changes = [json.loads(button.get("data-change")) for button in root.iterfind(".//*[@data-change]")]
+        assert all(change.get("exercise", name) == name for change in changes)
+
+
+def test_a_table_is_as_many_components_whatever_its_rows():
+    def components(groups):
+        selection = select(dataset_of(*(run(f"s{n}", (1, 1)) for n in range(groups))), "view=leaderboard")
+        return to_json_plotly(results(selection)).count('"namespace"')
+
+    assert components(50) == components(2)
 
 
 def test_decimals_and_versions_in_names_sort_by_size():

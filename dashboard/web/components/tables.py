@@ -1,43 +1,51 @@
-"""A table that sorts and turns pages through the link. Only the rows on the page are ever built."""
+"""A table that sorts and turns pages through the link. Only the rows on the page are ever built.
+
+Its cells come from a template, because Dash is slow to mount each as a component.
+"""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from dash import html
 from dash.development.base_component import Component
+from jinja2 import Environment, PackageLoader, Template
 
 from dashboard.link import Link
 from dashboard.views.headings import meaning_of
 from dashboard.views.view import Cell, Paging, Row, Table
-from dashboard.web.components.elements import action, attributes, swatch, toggle
+from dashboard.web.components.elements import action, attributes, swatch
 
 ROWS_ON_A_PAGE = 15
 
 
-def table(label: str, rows: Sequence[Row], headings: Sequence[Component] = ()) -> Component:
-    headings = headings or [html.Th(heading, scope="col") for heading in (rows[0] if rows else ())]
-    body = [
-        html.Tr([_cell(cell, first=not index) for index, cell in enumerate(row.values())]) for row in rows
-    ]
-    grid = html.Table([html.Thead(html.Tr(list(headings))), html.Tbody(body)])
-    return html.Div(grid, className="scroller", role="region", tabIndex=0, **attributes(aria_label=label))
+@dataclass(frozen=True)
+class Heading:
+    name: str
+    meaning: str | None = None
+    """Makes it a button even where it does not sort, so that focus and a tap can ask what it means."""
+    sort: str | None = None
+    """The value of `sort` that a click on it sets."""
+    order: str | None = None
+    """`ascending` or `descending`, in the column that the rows are sorted by."""
 
 
-def _cell(cell: Cell, *, first: bool) -> Component:
-    if key := cell.hides_run or cell.restores_run:
-        kind = "hide" if cell.hides_run else "restore"
-        return html.Td(toggle(kind.title(), "hide_run", key, kind=kind, label=f"{kind.title()} {cell.text}"))
-    content: Any = (
-        action(cell.text, cell.change, kind="link", key=str(cell.change)) if cell.change else cell.text
-    )
+def table(label: str, rows: Sequence[Row], headings: Sequence[Heading] = ()) -> Component:
+    headings = headings or [Heading(name) for name in (rows[0] if rows else ())]
+    markup = _template().render(headings=headings, rows=rows, classes=_classes)
+    named = attributes(aria_label=label, data_markup=markup.strip())
+    return html.Div(className="scroller", role="region", tabIndex=0, **named)
+
+
+@cache
+def _template() -> Template:
+    return Environment(loader=PackageLoader("dashboard.web"), autoescape=True).get_template("table.html")
+
+
+def _classes(cell: Cell) -> str:
     classes = [name for name, applies in (("muted", cell.muted), ("strong", cell.strong)) if applies]
-    if cell.colour is not None:
-        classes.append(swatch(cell.colour))
-    if cell.note:
-        content = [content, html.Small(cell.note)]
-    styled: dict[str, Any] = {"className": " ".join(classes)} if classes else {}
-    return html.Th(content, scope="row", **styled) if first else html.Td(content, **styled)
+    return " ".join(classes if cell.colour is None else [*classes, swatch(cell.colour)])
 
 
 def view_table(source: Table, link: Link) -> list[Component]:
@@ -50,16 +58,11 @@ def view_table(source: Table, link: Link) -> list[Component]:
     return parts
 
 
-def _heading(name: str, source: Table) -> Component:
-    """A heading that does not sort is still a button, so that focus and a tap can ask what it means."""
-    meaning = meaning_of(name, source)
-    term = html.Button(name, className="term", type="button", **attributes(aria_description=meaning))
-    return html.Th(term if meaning else name, scope="col")
-
-
 def _whole(source: Table) -> Component:
     rows = source.rows_at(np.arange(source.size))
-    return table(source.name, rows, [_heading(name, source) for name in (rows[0] if rows else ())])
+    return table(
+        source.name, rows, [Heading(name, meaning_of(name, source)) for name in (rows[0] if rows else ())]
+    )
 
 
 def _paged(source: Table, link: Link) -> list[Component]:
@@ -72,14 +75,14 @@ def _paged(source: Table, link: Link) -> list[Component]:
     paging = Paging.of(size, link.page, ROWS_ON_A_PAGE)
     rows = source.rows_at(order[paging.rows])
 
-    def heading(name: str) -> Component:
-        if name not in keys:
-            return _heading(name, source)
-        change = {"sort": f"-{name}" if name == column and not descending else name, "page": ""}
+    def heading(name: str) -> Heading:
+        meaning = meaning_of(name, source)
+        if name != column:
+            return Heading(name, meaning, name if name in keys else None)
         falls = descending != (name in source.largest_first)
-        state = attributes(aria_sort="descending" if falls else "ascending") if name == column else {}
-        button = action(name, change, kind="sort term", key=f"sort {name}", meaning=meaning_of(name, source))
-        return html.Th(button, scope="col", **state)
+        return Heading(
+            name, meaning, name if descending else f"-{name}", "descending" if falls else "ascending"
+        )
 
     return [table(source.name, rows, [heading(name) for name in (rows[0] if rows else ())]), pager(paging)]
 
