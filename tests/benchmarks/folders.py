@@ -80,9 +80,7 @@ def follow(folder):
     """Return the share of a core that polls take, and how long each kind of change takes to show."""
     added = folder / "added"
     shutil.rmtree(added, ignore_errors=True)
-    oldest = min(
-        (file for file in folder.rglob("[!.]*.*") if file.is_file()), key=lambda file: file.stat().st_ctime
-    )
+    by_age = sorted(folder.rglob("*.json*"), key=lambda file: file.stat().st_ctime)
     with serving(folder) as (url, server):
         data_version(url)
         wait_until_idle(server.pid)
@@ -92,7 +90,7 @@ def follow(folder):
             time.sleep(POLL_SECONDS)
             data_version(url)
         share = (cpu_seconds(server.pid) - used) / (time.perf_counter() - start)
-        old_file = delay(url, oldest.touch) if oldest.suffix.startswith(".json") else None
+        old_file = delay(url, by_age[len(by_age) // 10].touch) if by_age else None
         new_file = delay(url, write, added / "run.jsonl", log(candidate("c1")))
         return share, [
             new_file,
@@ -113,7 +111,7 @@ def run(browser, options):
         ratio_row(f"an idle minute with {name} ÷ a core", 60 * share, 60, at_most=0.05)
 
     print()
-    heading("until a poll shows", "a new log", "an added line", "a removal", "a change to the oldest file")
+    heading("until a poll shows", "a new log", "an added line", "a removal", "a change to an old file")
     for name, (_, delays) in followed.items():
         row(name, *(amount(seconds) if seconds else "" for seconds in delays))
 

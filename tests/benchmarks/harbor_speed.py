@@ -77,8 +77,8 @@ def run(browser, options):
     heading("", "measured", "yardstick", "ratio", "target", "")
     ratio_row("10,000 Harbor trials ÷ a bare `orjson` read", ours["seconds"], bare["seconds"], at_most=2)
     ratio_row("its peak memory", ours["peak"], bare["peak"], "MB")
-    row("a poll that finds no change", amount(ours["idle"]), "", "", "none", "")
-    row("a poll that finds one more trial", amount(ours["one more"]), "", "", "none", "")
+    row("a search that finds no change", amount(ours["idle"]), "", "", "none", "")
+    row("a search that finds one more trial", amount(ours["one more"]), "", "", "none", "")
 
 
 if __name__ == "__main__":

@@ -92,14 +92,12 @@ FORMATS = [
 ]
 
 
-def write_folder(folder, rng):
-    """Write tables with the same columns, which differ in how one of those is filled."""
-    score = rng.choice(["score", "score", "score", "reward", "passed"])
-    names = list(
-        dict.fromkeys([score, *rng.choice(TOGETHER), *rng.sample(list(DIALECTS), rng.randint(0, 2))])
-    )
+def write_folder(folder, rng, varied):
+    """Write tables with the same columns, each of which fills one column in its own way, mostly `varied`."""
+    score = varied if varied in ("reward", "passed") else "score"
+    names = list(dict.fromkeys([score, varied, *rng.choice(TOGETHER), rng.choice(list(DIALECTS))]))
     usual = {name: rng.choice(DIALECTS[name][:2]) for name in names}
-    ways = [usual | {name: rng.choice(DIALECTS[name])} for name in rng.choices(names, k=3)]
+    ways = [usual | {name: rng.choice(DIALECTS[name])} for name in (*[varied] * 4, rng.choice(names))]
     ending, save = rng.choice(FORMATS)
     for number in range(20):
         way = rng.choice(ways)
@@ -112,10 +110,12 @@ def all_that_was_read(dataset):
     return export(dataset), runs.to_csv(), dataset.problems, dataset.hints, dataset.unrelated
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_tables_read_together_as_they_do_one_by_one(tmp_path, monkeypatch, seed):
+@pytest.mark.parametrize(
+    ("seed", "varied"), list(enumerate([*DIALECTS, *["score", "submitted_at", "cost_usd"] * 5]))
+)
+def test_tables_read_together_as_they_do_one_by_one(tmp_path, monkeypatch, seed, varied):
     rng = random.Random(seed)
-    write_folder(tmp_path, rng)
+    write_folder(tmp_path, rng, varied)
     flags = rng.choice(FLAGS)
     monkeypatch.setattr(together, "FEWEST_TABLES", 2)
     joined = all_that_was_read(load(tmp_path, **flags))
