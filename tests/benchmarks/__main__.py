@@ -11,11 +11,14 @@ from playwright.sync_api import sync_playwright
 
 import dashboard
 from tests.benchmarks import (
+    downloads,
     features,
+    growth,
     harbor_speed,
     harness_speed,
     inspect_speed,
     network,
+    packed_files,
     peers,
     suites,
     wide,
@@ -27,9 +30,12 @@ PARTS = {
     "network": network.run,
     "features": features.run,
     "suites": suites.run,
+    "growth": growth.run,
     "wide": wide.run,
     "harbor": harbor_speed.run,
     "inspect": inspect_speed.run,
+    "packed": packed_files.run,
+    "downloads": downloads.run,
     "harness": harness_speed.run,
 }
 

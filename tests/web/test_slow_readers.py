@@ -79,13 +79,7 @@ def test_honest_downloads_wait_their_turn_beside_stalled_ones(reports):
             assert all(pool.map(lambda _: is_whole(get(port, "/report.json")), range(ADMITTED - 6)))
 
 
-def test_pages_answer_under_gunicorn_too(reports, tmp_path, monkeypatch):
-    documented = team.gunicorn_command
-    monkeypatch.setattr(
-        team,
-        "gunicorn_command",
-        lambda *given, **named: [*documented(*given, **named), f"--threads={THREADS}"],
-    )
+def test_pages_answer_under_gunicorn_too(reports, tmp_path):
     with (
         team.gunicorn(tmp_path, {"SCOREBENCH_REPORTS": str(reports)}) as app,
         stalled(app.port, ["/report.json"] * 150),
