@@ -5,6 +5,7 @@ let pinnedSeries = null;
 let emphasis = { series: null, candidate: currentParameters().get("candidate") };
 let hoveredGroup = null;
 let drawings = 0;
+let isMounted = false;
 let watchedPlot = null;
 let askedSize = null;
 let askedVersion = null;
@@ -41,7 +42,16 @@ function redraw(change = {}) {
     opacity: trace.meta?.onDemand && !isPicked(trace) ? 0 : opacityOf(trace.legendgroup),
   }));
   const annotations = figure.layout.annotations.map((words) => (words.name ? { ...words, opacity: opacityOf(words.name) } : words));
-  setProps("graph", { figure: { data, layout: { ...figure.layout, annotations, width, height, meta: drawings } } });
+  draw({ data, layout: { ...figure.layout, annotations, width, height, meta: drawings } });
+}
+
+function draw(figure) {
+  if (isMounted) return setProps("graph", { figure });
+  // Mounted any earlier, dcc.Graph would fetch a plotly.js of its own.
+  if (document.readyState !== "complete") return addEventListener("load", () => draw(figure));
+  isMounted = true;
+  const graph = window.dash_component_api.getLayout("unmounted-graph").props.data;
+  setProps("graph-box", { children: { ...graph, props: { ...graph.props, figure } } });
 }
 
 // The server arranges names for one size, and thins long lines for one height.
@@ -112,7 +122,7 @@ function watch(plot) {
     clearTimeout(resizing);
     // Once the size has settled, so that neither an opening panel nor a dragged window waits for a large chart.
     if (width !== plot.layout.width || height !== plot.layout.height) resizing = setTimeout(resize, RESIZE_MILLISECONDS);
-  }).observe(document.getElementById("graph"));
+  }).observe(document.getElementById("graph-box"));
 }
 
 function resize() {

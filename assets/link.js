@@ -16,9 +16,8 @@ function currentVisit() {
   return { link: location.search, dark, narrow: narrowScreen.matches };
 }
 
-// dcc.Graph loads late, so before that the size is that of the box which it will fill.
 function graphSize() {
-  const box = document.getElementById("graph") ?? document.querySelector(".plot");
+  const box = document.getElementById("graph-box");
   return box && [Math.max(box.clientWidth, 100), Math.max(box.clientHeight, 100)];
 }
 

@@ -35,6 +35,7 @@ def create_app() -> Flask:
         tell(str(error))
         raise SystemExit(_CANNOT_LOAD) from None
     app.warm_up(server)
+    app.compress_ahead(server)
     memory.keep_releasing_memory_in_background()
     # With --preload, the workers are forked from this process, and a fork keeps no thread.
     os.register_at_fork(after_in_child=memory.keep_releasing_memory_in_background)

@@ -1,6 +1,7 @@
 """The `serve` command."""
 
 import gc
+import os
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib import import_module
@@ -29,6 +30,8 @@ def serve(host: str, port: int, public_url: str | None, **flags: Any) -> None:
     """Show the reports in a browser, and follow them as they change. With no PATH, show an invented demo."""
     listen(host, port).close()  # so that a busy port is told before a long load
     share_one_heap()
+    # NumPy's threads spin while it is imported, and a server has its own.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Starting makes many objects and no garbage, and the collector would walk them again and again.
     gc.disable()
     _start(host, port, public_url, flags)

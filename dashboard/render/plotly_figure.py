@@ -95,9 +95,11 @@ def plotly_figure(
             "showgrid": chart.y.has_names,
             "ticks": "outside",
             "tickcolor": theme.axis,
+            # Plotly is slow to check for itself that no label sticks out.
+            "ticklabeloverflow": "allow" if _widest_tick(chart.x) / 2 <= margin["r"] else "hide past div",
         },
         "yaxis": _axis(chart.y, theme)
-        | {"ticklabelstandoff": 6, "showgrid": not chart.y.has_names}
+        | {"ticklabelstandoff": 6, "showgrid": not chart.y.has_names, "ticklabeloverflow": "allow"}
         | y_ticks,
         # Fixed margins: automatic ones draw the whole figure twice.
         "margin": margin,
@@ -200,8 +202,11 @@ def _stride(axis: Axis, width: float, narrow: bool) -> int:
     """Return the n for which every nth tick is labelled."""
     least = 2 if narrow and len(axis.ticks) > 4 else 1
     gap = np.diff(axis.shares([at for at, _ in axis.ticks])).min(initial=1) * width
-    widest = max((len(text) for _, text in axis.ticks), default=0) * 12 * _LETTER_WIDTH + 6
-    return max(least, math.ceil(widest / max(gap, 1)))
+    return max(least, math.ceil((_widest_tick(axis) + 6) / max(gap, 1)))
+
+
+def _widest_tick(axis: Axis) -> float:
+    return max((len(text) for _, text in axis.ticks), default=0) * 12 * _LETTER_WIDTH
 
 
 def _annotations(words: Words, chart: Chart, theme: Theme, plot: Floats) -> Iterator[Json]:

@@ -1,5 +1,6 @@
 """The application: one Flask server, with a small Dash app for each interactive page."""
 
+import re
 from collections.abc import Iterable
 from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
@@ -13,7 +14,7 @@ from dashboard.link import PARAMETERS, Stage, cleared_by
 from dashboard.render.palette import THEMES
 from dashboard.resources import ASSETS
 from dashboard.web.assets import add_assets
-from dashboard.web.compression import add_compression
+from dashboard.web.compression import STATIC_ENCODINGS, add_compression
 from dashboard.web.pages.dashboard import add_dashboard
 from dashboard.web.pages.embed import add_embed
 from dashboard.web.pages.prices import add_prices
@@ -65,6 +66,15 @@ def warm_up(server: Flask) -> None:
     """Compute the opening chart before anyone asks for it."""
     site: Site = server.extensions["scorebench"]
     site.chart(site.select(""))
+
+
+def compress_ahead(server: Flask) -> None:
+    """Ask for the opening page and its scripts, so that they are compressed before the first visitor does."""
+    client = server.test_client()
+    paths = re.findall(r'(?:src|href)="(/[^"]*\.(?:js|css)\b[^"]*)"', client.get("/").text)
+    for encoding in STATIC_ENCODINGS:
+        for path in paths:
+            client.get(path, headers={"Accept-Encoding": encoding})
 
 
 def _parameters_for_scripts() -> dict[str, dict[str, object]]:

@@ -1,6 +1,7 @@
 """Compresses what the server sends: answers quickly, each time, and scripts and styles well, once."""
 
 import gzip
+import threading
 from functools import lru_cache
 
 import brotli
@@ -9,12 +10,14 @@ from flask_compress import Compress
 
 # Browsers offer only gzip to a plain http:// address other than their own machine's.
 _ANSWER_ENCODINGS = ["zstd", "br", "gzip"]
-_STATIC_ENCODINGS = ["br", "gzip"]
+STATIC_ENCODINGS = ["br", "gzip"]
 _TEXT_TYPES = [
     "application/json",
     "image/svg+xml",
     *(f"text/{kind}" for kind in ("css", "csv", "html", "javascript")),
 ]
+_compressing = threading.Lock()
+"""Held so that visitors who come together do not each compress the same script."""
 
 
 def add_compression(server: Flask) -> None:
@@ -33,13 +36,14 @@ def add_compression(server: Flask) -> None:
 
 
 def static_encoding() -> str | None:
-    return request.accept_encodings.best_match(_STATIC_ENCODINGS)
+    return request.accept_encodings.best_match(STATIC_ENCODINGS)
 
 
 def _compress_if_static(response: Response) -> Response:
     is_static = response.status_code == 200 and response.mimetype in ("text/css", "text/javascript")
     if is_static and not response.content_encoding and (encoding := static_encoding()):
-        response.set_data(_compressed(response.get_data(), encoding))
+        with _compressing:
+            response.set_data(_compressed(response.get_data(), encoding))
         response.content_encoding = encoding
     return response
 

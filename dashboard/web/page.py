@@ -12,6 +12,9 @@ from dashboard.views import place_of, view_of
 from dashboard.web.routes import requested_link
 from dashboard.web.site import Site
 
+_GRAPH_PARTS = [f"_dash-component-suites/dash/dcc/async-{name}.js" for name in ("graph", "datepicker")]
+"""The scripts that Dash loads for dcc.Graph. It keeps some code that they share in the date picker's."""
+
 
 class Visit(TypedDict):
     """What assets/link.js puts in each link store."""
@@ -50,6 +53,7 @@ class Page(Dash):
             add_log_handler=False,
             shared_storage=None,
             enable_mcp=False,
+            suppress_callback_exceptions=True,  # the graph is mounted late
         )
         stores = ("started", "chart-link", "table-link", "panel-link", "share-link", "shown")
         self.layout = html.Div(
@@ -100,6 +104,7 @@ class Page(Dash):
             "description": " ".join([f"{chart.subtitle}.", *chart.caption]),
             "picture": self._site.public_url("chart.png", selection.link.query()),
             "place_url": self._site.url(self._place_route),
+            "graph_parts": [self.get_relative_path(f"/{path}") for path in _GRAPH_PARTS],
             "theme": selection.link.theme,
             "invented": selection.dataset.invented,
         }

@@ -32,7 +32,7 @@ def serve_in_background(settings: "Settings", port: int) -> str:
     from waitress.server import create_server
 
     from dashboard.web.admission import PIECE_BYTES, STALL_SECONDS
-    from dashboard.web.app import create_app, warm_up
+    from dashboard.web.app import compress_ahead, create_app, warm_up
 
     host, listener = settings.host, listen(settings.host, port)
     if sys.platform == "linux":
@@ -55,5 +55,6 @@ def serve_in_background(settings: "Settings", port: int) -> str:
         asyncore_use_poll=True,
     )
     threading.Thread(target=server.run, name="scorebench", daemon=True).start()
+    threading.Thread(target=compress_ahead, args=[application], daemon=True).start()
     reachable = "127.0.0.1" if host in ("0.0.0.0", "::", "") else f"[{host}]" if ":" in host else host
     return f"http://{reachable}:{listener.getsockname()[1]}{settings.prefix}/"

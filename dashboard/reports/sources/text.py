@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
-from bs4 import UnicodeDammit
 
 from dashboard.formatting import quoted
 from dashboard.reports.problems import HALF_WRITTEN, LINE_TOO_LONG, TOO_MANY, BadFile
@@ -20,6 +19,8 @@ _END_OF_CUT_LINE = re.compile(rb'\n(?<=[\x80-\xff]\n)(?=\{")')
 def as_utf8(data: bytes) -> bytes:
     """Convert UTF-8, UTF-16 with a byte-order mark, or Windows-1252, to UTF-8 with line feeds."""
     if not data.isascii():  # ASCII is UTF-8 already, and a large file is slow to copy.
+        from bs4 import UnicodeDammit
+
         # charset-normalizer was rejected: it takes valid UTF-8 with rare characters for Windows-1252.
         text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])
         if text.unicode_markup is None or text.original_encoding == "latin-1":  # which fits any bytes

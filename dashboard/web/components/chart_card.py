@@ -31,7 +31,9 @@ def chart_card(tools: list[Component], *, movable: bool) -> Component:
         [
             html.Div(head, className="head"),
             html.Div(id="legend", role="group", **attributes(aria_label="Groups; choose one to pick it out")),
-            html.Div([graph, html.Div(id="empty")], className="plot"),
+            html.Div([html.Div(id="graph-box"), html.Div(id="empty")], className="plot"),
+            # assets/chart.js mounts it with its first figure. Until then the page does not wait for plotly.js.
+            dcc.Store(id="unmounted-graph", data=graph.to_plotly_json()),
             html.P(id="caption"),
             *(dcc.Store(id=store) for store in ("gesture", "adjustment")),
         ],
