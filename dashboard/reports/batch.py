@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dashboard.arrays import Ints, segment_rows, segment_starts
+from dashboard.arrays import Floats, Ints, segment_rows, segment_starts
 from dashboard.formatting import quoted
-from dashboard.reports.arrow import TEXT, encoded, mask
+from dashboard.reports.arrow import TEXT, encoded, floats, given, mask
 from dashboard.reports.options import ReadOptions
 from dashboard.reports.parsing.values import read_fields
 from dashboard.reports.path_pattern import path_pattern
@@ -74,6 +74,28 @@ def joined(batches: Sequence[Batch]) -> Batch:
         [problem for batch in batches for problem in batch.problems],
         frozenset().union(*(batch.found_columns for batch in batches)),
     )
+
+
+def with_whole_columns(
+    batches: Sequence[Batch], names: Sequence[str]
+) -> tuple[list[Batch], dict[str, Floats]]:
+    """Join these columns of the candidates into arrays, and give batches whose own columns are parts of those.
+
+    The arrays then take no memory beside the batches'.
+    """
+    whole = joined(batches).candidates
+    arrays = {name: floats(whole, name) for name in names if name in whole.schema.names}
+    shared, start = [], 0
+    for batch in batches:
+        table = batch.candidates
+        for index, column in enumerate(table.schema):
+            if column.name in arrays and column.type == pa.float64():
+                is_null = ~given(table, column.name) if table[column.name].null_count else None
+                part = pa.array(arrays[column.name][start : start + len(table)], mask=is_null)
+                table = table.set_column(index, column, part)
+        shared.append(replace(batch, candidates=table))
+        start += len(table)
+    return shared, arrays
 
 
 def with_defaults(fields: dict[str, pa.Array], places: Places, options: ReadOptions) -> dict[str, pa.Array]:

@@ -18,7 +18,7 @@ from dashboard.accounting.prices import PriceTable
 from dashboard.arrays import Bools, Floats, Ints, portable_bytes, segment_rows, segment_starts
 from dashboard.formatting import listing, quoted
 from dashboard.reports.arrow import floats
-from dashboard.reports.batch import Batch, joined
+from dashboard.reports.batch import Batch, joined, with_whole_columns
 from dashboard.reports.duplicate_runs import telling_fields, without_copies
 from dashboard.reports.hints import groups_across_folders, runs_only_in_exports
 from dashboard.reports.pricing import with_costs
@@ -35,6 +35,7 @@ from dashboard.schema.fields import FINAL, IDENTITY, USAGE_FIELDS
 
 T = TypeVar("T")
 _REMEMBERED = 12
+_IN_EVERY_VIEW = ("score", "usd", "working", "elapsed_seconds")
 _NAME_COLUMNS = (*IDENTITY, "direction", "score_name")
 _JSON_COLUMNS = ("meta", "history", "by_model", "final_by_model")
 _RECOGNISED_BY = ("score", "working", "cost_usd", "submitted_at", "elapsed_seconds", "active_seconds")
@@ -64,11 +65,13 @@ class Dataset:
         version: str,
         invented: bool,
     ) -> None:
-        whole = joined(batches)
+        self._columns: dict[str, np.ndarray]
+        self.batches, self._columns = with_whole_columns(batches, _IN_EVERY_VIEW)
+        """The same as were given. Whoever keeps those should keep these instead, which share memory with `column`."""
+        whole = joined(self.batches)
         self.prices, self.version, self.invented = prices, version, invented
         self.candidates = whole.candidates
-        self._batches, self._given_problems = batches, problems
-        self._columns: dict[str, np.ndarray] = {}
+        self._given_problems = problems
         self._remembered: OrderedDict[Hashable, Any] = OrderedDict()
         self._lock = RLock()
 
@@ -101,7 +104,7 @@ class Dataset:
     @cached_property
     def ignoring_reported_costs(self) -> "Dataset":
         """The same reports, with a reported cost used only where the price table gives none."""
-        batches = [with_costs(batch, self.prices, ignore_reported=True) for batch in self._batches]
+        batches = [with_costs(batch, self.prices, ignore_reported=True) for batch in self.batches]
         return Dataset(batches, self._given_problems, self.prices, self.version, self.invented)
 
     @cached_property

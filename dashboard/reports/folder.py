@@ -131,7 +131,13 @@ class Folder:
         stamps = _digest_of_stamps(reports)
         facts = (__version__, self._prices, self._options, stamps, problems, self._writers.held_back())
         version = hashlib.sha256(repr(facts).encode()).hexdigest()[:20]
-        return Dataset(batches, problems + self._unused_flags(batches), self._prices, version, self._invented)
+        dataset = Dataset(
+            batches, problems + self._unused_flags(batches), self._prices, version, self._invented
+        )
+        self._loaded = [
+            (group, batch) for (group, _), batch in zip(self._loaded, dataset.batches, strict=False)
+        ]
+        return dataset
 
     def _load(self, reports: list[Report], room: int, progress: Progress | None) -> Loaded:
         """Read reports in order for as long as their candidates fit in the room that the limit leaves."""
