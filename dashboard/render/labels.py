@@ -17,6 +17,11 @@ _SLANTS = [
     (x * run, y * rise) for run, rise in ((1, 1), (3, 1), (1, 3), (7, 1), (2, 3)) for x, y in _BESIDE[2:6]
 ]
 _LEADER_LENGTHS = (3.2, 5, 7, 9.5, 12.5, 16)  # in marker radii
+# A label's options, a row each.
+_WAYS = np.array([*_BESIDE, *_SLANTS * len(_LEADER_LENGTHS)])
+_RADII = np.array([1.3] * len(_BESIDE) + [length for length in _LEADER_LENGTHS for _ in _SLANTS])
+_HAS_LEADER = np.arange(len(_WAYS)) >= len(_BESIDE)
+_SIDES = np.sign(_WAYS) * np.where(abs(_WAYS[:, :1]) > abs(_WAYS[:, 1:]), (1, 0), (1, 0.9))
 _TRIES = 200
 _LINE_COST = 70  # a label that lies wholly on lines is as bad as one this many radii away
 _NEIGHBOUR_COST = 5  # likewise, for one that is right beside another's marker
@@ -75,27 +80,23 @@ class LabelPlacer:
 
     def _options(self, anchor: Floats, size: Floats) -> tuple[Floats, Floats, Floats]:
         """Return the boxes that a label could take, their leaders and their costs. An unusable one's is infinite."""
-        ways = np.array([*_BESIDE, *_SLANTS * len(_LEADER_LENGTHS)])
-        radii = np.array([1.3] * len(_BESIDE) + [length for length in _LEADER_LENGTHS for _ in _SLANTS])
-        has_leader = np.arange(len(ways)) >= len(_BESIDE)
-        steps = ways / np.hypot(*ways.T)[:, None] * self._radius
-        ends = anchor + steps * radii[:, None]
-        sides = np.sign(ways) * np.where(abs(ways[:, :1]) > abs(ways[:, 1:]), (1, 0), (1, 0.9))
-        boxes = boxes_around(ends + sides * size / 2, size / 2)
-        leaders = np.where(has_leader[:, None], np.hstack([anchor + 0.8 * steps, ends]), np.nan)
+        steps = _WAYS / np.hypot(*_WAYS.T)[:, None] * self._radius
+        ends = anchor + steps * _RADII[:, None]
+        boxes = boxes_around(ends + _SIDES * size / 2, size / 2)
+        leaders = np.where(_HAS_LEADER[:, None], np.hstack([anchor + 0.8 * steps, ends]), np.nan)
         hidden = self._lines.share_of(boxes)
         distances = np.hypot(*(self._points - anchor).T)
-        others = self._points[(distances > 1e-6) & (distances < self._radius * radii.max() + size[0])]
+        others = self._points[(distances > 1e-6) & (distances < self._radius * _RADII.max() + size[0])]
         # A marker that touches this one lies across the start of any leader.
         apart = others[np.hypot(*(others - anchor).T) > self._radius]
         is_clear = ~_passes_through(leaders[:, None], boxes_around(apart, 0.7 * self._radius)).any(axis=1)
         is_clear &= ~_passes_through(leaders[:, None], self._taken).any(axis=1)
         # A label is read as belonging to the nearest marker, unless a leader says otherwise.
         nearest = _distances(boxes, others).min(axis=1, initial=np.inf) / self._radius
-        is_clear &= has_leader | (nearest > _distances(boxes, anchor[None])[:, 0] / self._radius + 0.6)
+        is_clear &= _HAS_LEADER | (nearest > _distances(boxes, anchor[None])[:, 0] / self._radius + 0.6)
         is_usable = is_clear & self._are_inside(boxes) & self._are_free(boxes) & (hidden <= 0.5)
         is_usable &= self._are_inside(boxes_around(anchor[None], -1e-6))
-        costs = radii**1.2 + 2 * has_leader + 0.02 * np.arange(len(ways)) + _LINE_COST * hidden
+        costs = _RADII**1.2 + 2 * _HAS_LEADER + 0.02 * np.arange(len(_WAYS)) + _LINE_COST * hidden
         costs += _NEIGHBOUR_COST * (nearest < 1.6)
         return boxes, leaders, np.where(is_usable, costs, np.inf)
 
@@ -265,14 +266,18 @@ def _distances(boxes: Floats, points: Floats) -> Floats:
     return np.asarray(np.linalg.norm(points - points.clip(boxes[:, None, :2], boxes[:, None, 2:]), axis=2))
 
 
+def _four_parts(boxes: Floats) -> list[Floats]:
+    return [boxes[..., part] for part in range(4)]
+
+
 def _overlap(boxes: Floats, others: Floats) -> Bools:
-    (left, bottom, right, top), other = np.moveaxis(boxes, -1, 0), np.moveaxis(others, -1, 0)
+    (left, bottom, right, top), other = _four_parts(boxes), _four_parts(others)
     return np.asarray((left < other[2]) & (other[0] < right) & (bottom < other[3]) & (other[1] < top))
 
 
 def _passes_through(leaders: Floats, boxes: Floats) -> Bools:
     """A leader is the x and y of its start and then of its end, or NaN where there is none. It always slants."""
-    (x, y, end_x, end_y), (left, bottom, right, top) = np.moveaxis(leaders, -1, 0), np.moveaxis(boxes, -1, 0)
+    (x, y, end_x, end_y), (left, bottom, right, top) = _four_parts(leaders), _four_parts(boxes)
     # The shares of its length at which it is level with each side of the box.
     across = (left - x) / (end_x - x), (right - x) / (end_x - x)
     up = (bottom - y) / (end_y - y), (top - y) / (end_y - y)

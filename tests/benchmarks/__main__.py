@@ -13,6 +13,7 @@ import dashboard
 from tests.benchmarks import (
     downloads,
     features,
+    folders,
     growth,
     harbor_speed,
     harness_speed,
@@ -32,6 +33,7 @@ PARTS = {
     "suites": suites.run,
     "growth": growth.run,
     "wide": wide.run,
+    "folders": folders.run,
     "harbor": harbor_speed.run,
     "inspect": inspect_speed.run,
     "packed": packed_files.run,

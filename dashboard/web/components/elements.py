@@ -22,7 +22,6 @@ def action(
     kind: str = "button",
     label: str | None = None,
     key: str = "",
-    meaning: str | None = None,
 ) -> Component:
     """A button that sets link parameters; an empty value removes one. With no change it is disabled.
 
@@ -31,8 +30,6 @@ def action(
     named = attributes(data_change=json.dumps(change or {}), data_focus=key)
     if label:
         named |= attributes(aria_label=label, title=label)
-    if meaning:
-        named |= attributes(aria_description=meaning)
     return html.Button(text, className=kind, disabled=not change, type="button", **named)
 
 
