@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from dashboard.api import Reports, ReportsWarning, load
 
 __all__ = ["Reports", "ReportsWarning", "load"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def __getattr__(name: str) -> Any:

@@ -22,15 +22,15 @@ FALLBACK = "npm was not found, so charts use the plotly package's full plotly.js
 
 
 def run(*command, cwd, **variables):
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"} | variables
-    ended = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
+    ended = subprocess.run(command, cwd=cwd, env=os.environ | variables, capture_output=True, text=True)
     assert ended.returncode == 0, ended.stdout + ended.stderr
     return ended.stdout + ended.stderr
 
 
 @pytest.fixture
-def checkout(tmp_path):
+def checkout(tmp_path, monkeypatch):
     """A repository of the project's sources, with nothing fetched."""
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     copy = tmp_path / "checkout"
     shutil.copytree(
         PROJECT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__", "plotly", "tests", "runs")
