@@ -52,7 +52,7 @@ callbacks.show = (state) => {
 };
 
 async function watchData() {
-  if (shown.version && !document.hidden) {
+  if (announced && !document.hidden) {
     const health = await fetchJson(document.body.dataset.health);
     document.getElementById("offline").hidden = health !== null;
     wasOffline ||= health === null;

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
+# Dash's JSON writer looks into this module if it is loaded, and fails while a first picture is still loading it.
+import PIL.Image  # noqa: F401
 from flask import Flask, Response, jsonify, request
 from werkzeug.exceptions import HTTPException
 

@@ -135,3 +135,10 @@ def test_the_focus_stays_near_a_button_that_is_disabled_or_gone(page, site):
     button(page, "Reset zoom").press("Enter")
     expect(button(page, "Reset zoom")).to_have_count(0)
     expect(page.locator(".card.chart")).to_be_focused()
+
+
+@pytest.mark.parametrize("route", ["", "embed"])
+def test_a_first_chart_that_fails_is_asked_for_again(page, site, route):
+    page.route("**/_dash-update-component*", lambda request: request.fulfill(status=502), times=1)
+    visit(page, f"{site}/{route}")
+    expect(page.locator("#legend [data-series]")).to_have_count(2)

@@ -3,6 +3,8 @@ import csv
 import io
 import json
 import re
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle
@@ -181,3 +183,8 @@ def test_parallel_exports_do_not_disturb_one_another(client):
 def test_an_empty_folder_is_an_ordinary_case(tmp_path, route):
     answer = client_for(tmp_path).get(f"/{route}")
     assert (answer.status_code, bool(answer.data)) == (200, True)
+
+
+def test_no_module_that_the_json_writer_inspects_is_loaded_while_pages_are_served():
+    loaded = "import sys, dashboard.web.app; print({'PIL.Image', 'numpy', 'pandas'} <= sys.modules.keys())"
+    assert subprocess.check_output([sys.executable, "-c", loaded], text=True) == "True\n"
