@@ -87,11 +87,9 @@ class Curves:
 
     def merit_of(self, steps: Ints) -> Floats:
         """The merit of each step. The step -1, which stands for no score yet, is the worst of all."""
-        return self._padded_merit[steps]
-
-    @cached_property
-    def _padded_merit(self) -> Floats:
-        return np.append(self.steps.merit, -np.inf)
+        if not len(self.steps.merit):
+            return np.full(np.shape(steps), -np.inf)
+        return np.where(steps >= 0, self.steps.merit[steps], -np.inf)
 
     def _count(self, flags: Bools) -> Ints:
         return np.bincount(self.steps.run[flags], minlength=len(self.total))
@@ -120,7 +118,7 @@ def trace_runs(
         at: Ints | slice = slice(None) if chosen.all() else np.flatnonzero(chosen)
         merit = dataset.column("score")[rows[at]] * sign[run[at]]
         kept = improvements(run[at], order_by[at], merit)
-        return Steps(run[at][kept], x[at][kept], merit[kept], rows[at][kept])
+        return Steps(run[at][kept], x[at][kept], merit[kept], rows[at][kept].astype(np.int32))
 
     x, counted = spend.values(dataset)[rows], dataset.column("is_counted")[rows]
     placed = ~np.isnan(x)

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dashboard.arrays import Floats, Ints, segment_rows, segment_starts
+from dashboard.arrays import Ints, segment_rows, segment_starts
 from dashboard.formatting import quoted
 from dashboard.reports.arrow import TEXT, encoded, floats, given, mask
 from dashboard.reports.options import ReadOptions
@@ -78,7 +78,7 @@ def joined(batches: Sequence[Batch]) -> Batch:
 
 def with_whole_columns(
     batches: Sequence[Batch], names: Sequence[str]
-) -> tuple[list[Batch], dict[str, Floats]]:
+) -> tuple[list[Batch], dict[str, np.ndarray]]:
     """Join these columns of the candidates into arrays, and give batches whose own columns are parts of those.
 
     The arrays then take no memory beside the batches'.
@@ -89,7 +89,7 @@ def with_whole_columns(
     for batch in batches:
         table = batch.candidates
         for index, column in enumerate(table.schema):
-            if column.name in arrays and column.type == pa.float64():
+            if column.name in arrays and column.type == pa.from_numpy_dtype(arrays[column.name].dtype):
                 is_null = ~given(table, column.name) if table[column.name].null_count else None
                 part = pa.array(arrays[column.name][start : start + len(table)], mask=is_null)
                 table = table.set_column(index, column, part)

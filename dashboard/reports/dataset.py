@@ -35,7 +35,7 @@ from dashboard.schema.fields import FINAL, IDENTITY, USAGE_FIELDS
 
 T = TypeVar("T")
 _REMEMBERED = 12
-_IN_EVERY_VIEW = ("score", "usd", "working", "elapsed_seconds")
+_IN_EVERY_VIEW = ("score", "usd", "working", "elapsed_seconds", "method", "fault")
 _NAME_COLUMNS = (*IDENTITY, "direction", "score_name")
 _JSON_COLUMNS = ("meta", "history", "by_model", "final_by_model")
 _RECOGNISED_BY = ("score", "working", "cost_usd", "submitted_at", "elapsed_seconds", "active_seconds")
@@ -65,7 +65,6 @@ class Dataset:
         version: str,
         invented: bool,
     ) -> None:
-        self._columns: dict[str, np.ndarray]
         self.batches, self._columns = with_whole_columns(batches, _IN_EVERY_VIEW)
         """The same as were given. Whoever keeps those should keep these instead, which share memory with `column`."""
         whole = joined(self.batches)

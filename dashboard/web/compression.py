@@ -1,8 +1,8 @@
 """Compresses what the server sends: answers quickly, each time, and scripts and styles well, once."""
 
 import gzip
+import hashlib
 import threading
-from functools import lru_cache
 
 import brotli
 from flask import Flask, Response, request
@@ -16,6 +16,8 @@ _TEXT_TYPES = [
     "image/svg+xml",
     *(f"text/{kind}" for kind in ("css", "csv", "html", "javascript")),
 ]
+_kept: dict[tuple[bytes, str], bytes] = {}
+"""By digest and encoding. It holds only what is installed, so it cannot grow without end."""
 _compressing = threading.Lock()
 """Held so that visitors who come together do not each compress the same script."""
 
@@ -42,12 +44,17 @@ def static_encoding() -> str | None:
 def _compress_if_static(response: Response) -> Response:
     is_static = response.status_code == 200 and response.mimetype in ("text/css", "text/javascript")
     if is_static and not response.content_encoding and (encoding := static_encoding()):
-        with _compressing:
-            response.set_data(_compressed(response.get_data(), encoding))
+        response.set_data(_compressed(response.get_data(), encoding))
         response.content_encoding = encoding
     return response
 
 
-@lru_cache(maxsize=64)
 def _compressed(content: bytes, encoding: str) -> bytes:
-    return brotli.compress(content, quality=5) if encoding == "br" else gzip.compress(content, 6, mtime=0)
+    key = hashlib.sha256(content).digest(), encoding
+    with _compressing:
+        if key not in _kept:
+            is_brotli = encoding == "br"
+            _kept[key] = (
+                brotli.compress(content, quality=5) if is_brotli else gzip.compress(content, 6, mtime=0)
+            )
+        return _kept[key]

@@ -5,9 +5,11 @@ import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 from dashboard.reports.sources.source import Report
+from tests.invented import folder_at
 from tests.reports.reading import (
     FINISH,
     after_change,
@@ -202,3 +204,15 @@ def test_readers_never_see_half_of_a_reload(tmp_path):
             stop.set()
     for watcher in watchers:
         watcher.result()
+
+
+def test_a_plotted_column_is_held_once_and_keeps_its_gaps(tmp_path):
+    (tmp_path / "a.csv").write_text("run_id,score,status,cost_usd\na,1,scored,1\na,,failed,2\n")
+    folder = folder_at(tmp_path)
+    folder.at_once()
+    (tmp_path / "b.csv").write_text("run_id,score\nb,3\n")
+    dataset = folder.at_once()
+    assert dataset.candidates["score"].to_pylist() == [1, None, 3]
+    assert np.array_equal(dataset.column("score"), [1, np.nan, 3], equal_nan=True)
+    parts = [np.frombuffer(chunk.buffers()[1]) for chunk in dataset.candidates["score"].chunks if len(chunk)]
+    assert [np.shares_memory(part, dataset.column("score")) for part in parts] == [True, True]
