@@ -1,11 +1,8 @@
-"""A Chart as a Plotly figure. Plain dicts with typed arrays: graph objects would validate every point."""
+"""A Chart as a Plotly figure: its axes, margins, rules and words, around the traces."""
 
-import base64
-import html
 import math
 import textwrap
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -13,36 +10,26 @@ from dashboard.analysis.colours import HUES
 from dashboard.arrays import Floats
 from dashboard.render.arial import width_in_ems
 from dashboard.render.chart import (
-    BAND_OPACITY,
-    BAR_THICKNESS,
-    STANDING_OUT,
-    WHISKER_OPACITY,
     Axis,
-    Band,
-    Bars,
     Chart,
-    Interval,
-    Line,
-    Marks,
-    Role,
     Series,
 )
 from dashboard.render.naming import Lettering, Words, arrange, bar_names, shares_of
-from dashboard.render.palette import Theme, shape_of
-
-Json = dict[str, Any]
+from dashboard.render.palette import Theme
+from dashboard.render.plotly_traces import (
+    LETTER_WIDTH,
+    Json,
+    escaped,
+    legend_entry,
+    place_on,
+    traces_of,
+    with_opacity,
+)
 
 FONT = "-apple-system, BlinkMacSystemFont, 'Segoe UI', Inter, Roboto, system-ui, sans-serif"
 CONFIG: Json = {"displayModeBar": False, "showSendToCloud": False, "showTips": False, "responsive": True}
 _NAME_FONT = "Arial, Helvetica, 'Liberation Sans', sans-serif"
 """Names are measured before a browser sees them, so they need a font whose widths are known."""
-_SYMBOLS = {"triangle": "triangle-up"}
-_SIZES = {Role.MAIN: 8.5, Role.STEP: 4.5, Role.OTHER: 3.5, Role.UNCOUNTED: 6, Role.HOVER: 6}
-_OPACITIES = {Role.MAIN: 1, Role.STEP: 1, Role.OTHER: 0.28, Role.UNCOUNTED: 0.75, Role.HOVER: 0}
-_FOOT = 0.02
-_LONG_LINE = 2000
-_LETTER_WIDTH = 0.56
-"""The width of an average letter, with some to spare, as a share of the font size."""
 
 
 def plotly_figure(
@@ -64,27 +51,6 @@ def plotly_figure(
     naming = arrange(chart, room, _lettering(size))
     plot = room - (naming.gutter, naming.key)
     margin |= {"r": margin["r"] + naming.gutter, "t": margin["t"] + naming.key}
-    bands = [
-        _band(series.band, series, theme)
-        for series in chart.series
-        if series.band and (live or not series.band.on_demand)
-    ]
-    lines = [
-        _line(line, index, series, chart, theme)
-        for series in chart.back_to_front
-        for index, line in enumerate(series.lines)
-    ]
-    bars = [_bars(series.bars, series, theme, size[0]) for series in chart.series if series.bars]
-    lines += [_whisker(series.interval, series, theme) for series in chart.series if series.interval]
-    if chart.frontier:
-        style = {
-            "color": theme.ink if chart.names else theme.muted,
-            "width": 1.4,
-            "dash": "2px,4px",
-            "shape": "hv",
-        }
-        lines.append(_trace("frontier", chart.frontier.x, chart.frontier.y, mode="lines", line=style))
-    marks = [_marks(series, chart, theme, live, size[0]) for series in chart.back_to_front if series.marks]
     shapes, annotations = _rules(chart, theme, movable, naming.key)
     annotations += [part for words in naming.words for part in _annotations(words, chart, theme, plot)]
     layout: Json = {
@@ -123,14 +89,14 @@ def plotly_figure(
         # A file holds nothing beyond its axes, so it cannot be zoomed out past them.
         for axis in (layout["xaxis"], layout["yaxis"]):
             axis |= {"minallowed": min(axis["range"]), "maxallowed": max(axis["range"])}
-    return {"data": bands + bars + lines + marks, "layout": layout}
+    return {"data": traces_of(chart, theme, size[0], live=live), "layout": layout}
 
 
 def standalone_figure(chart: Chart, theme: Theme, width: int, height: int) -> Json:
     """A figure that needs no page around it: it carries its own title, legend and caption."""
 
     def wrapped(text: str, size: int) -> list[str]:
-        return [_text(line) for line in textwrap.wrap(text, int((width - 40) / (size * _LETTER_WIDTH)))]
+        return [escaped(line) for line in textwrap.wrap(text, int((width - 40) / (size * LETTER_WIDTH)))]
 
     title, subtitle = wrapped(chart.title, 18), wrapped(chart.subtitle, 13)
     caption = wrapped(" ".join(chart.caption), 11)
@@ -140,9 +106,9 @@ def standalone_figure(chart: Chart, theme: Theme, width: int, height: int) -> Js
     figure = plotly_figure(chart, theme, (width - beside, height - above - under), live=False)
     layout, margin = figure["layout"], figure["layout"]["margin"]
     figure["data"] = [trace | {"showlegend": False} for trace in figure["data"]]
-    figure["data"] += [_legend_entry(series, theme) for series in chart.listed]
+    figure["data"] += [legend_entry(series, theme) for series in chart.listed]
     if grey := len(chart.series) - len(chart.listed):
-        figure["data"].append(_legend_entry(Series(f"{grey:,} more in grey", HUES), theme))
+        figure["data"].append(legend_entry(Series(f"{grey:,} more in grey", HUES), theme))
     note = {"showarrow": False, "xref": "paper", "yref": "paper", "align": "left"}
     below = {"x": 0, "xanchor": "left", "xshift": 16 - margin["l"], "y": 0, "yanchor": "top", "yshift": -52}
     layout["annotations"].append(note | below | {"text": "<br>".join(caption), "font": {"size": 11}})
@@ -193,7 +159,7 @@ def _margin_and_y_ticks(chart: Chart, size: tuple[float, float]) -> tuple[Json, 
     widest = max((width_in_ems(name, False) for name in names), default=0) * text_size
     font = {"family": _NAME_FONT, "size": max(text_size, 1)}
     return margin | {"l": widest + (38 if chart.y.title else 16)}, {
-        "ticktext": list(map(_text, names)),
+        "ticktext": list(map(escaped, names)),
         "tickfont": font,
     }
 
@@ -206,7 +172,7 @@ def _stride(axis: Axis, width: float, narrow: bool) -> int:
 
 
 def _widest_tick(axis: Axis) -> float:
-    return max((len(text) for _, text in axis.ticks), default=0) * 12 * _LETTER_WIDTH
+    return max((len(text) for _, text in axis.ticks), default=0) * 12 * LETTER_WIDTH
 
 
 def _annotations(words: Words, chart: Chart, theme: Theme, plot: Floats) -> Iterator[Json]:
@@ -215,7 +181,7 @@ def _annotations(words: Words, chart: Chart, theme: Theme, plot: Floats) -> Iter
     tied: Json = {"name": f"g{words.colour}"} if words.colour is not None else {}
     if label := words.label:
         # Tied to their point, they follow it through a zoom.
-        tied |= {"x": _place(chart.x, min(label.x, chart.x.high)), "y": _place(chart.y, label.y)}
+        tied |= {"x": place_on(chart.x, min(label.x, chart.x.high)), "y": place_on(chart.y, label.y)}
         origin = shares_of(chart, [label])[0].clip(0, 1) * plot
     else:
         edge = int(words.box[1] > plot[1] / 2)
@@ -223,7 +189,7 @@ def _annotations(words: Words, chart: Chart, theme: Theme, plot: Floats) -> Iter
         origin = plot * (0, edge)
     left, bottom, right, top = (words.box - np.tile(origin, 2)).tolist()
     yield tied | {
-        "text": _text(words.text),
+        "text": escaped(words.text),
         "showarrow": False,
         "xanchor": "center" if words.is_centred else "left",
         "yanchor": "middle",
@@ -231,7 +197,7 @@ def _annotations(words: Words, chart: Chart, theme: Theme, plot: Floats) -> Iter
         "yshift": (bottom + top) / 2,
         "borderpad": 0,
         "borderwidth": 0,
-        "bgcolor": _with_opacity(theme.background, 0.75 if words.covers_lines else 0),
+        "bgcolor": with_opacity(theme.background, 0.75 if words.covers_lines else 0),
         "font": {
             "family": _NAME_FONT,
             "size": max(words.size, 1),
@@ -248,178 +214,28 @@ def _annotations(words: Words, chart: Chart, theme: Theme, plot: Floats) -> Iter
             "standoff": float(np.hypot(*start)),
             "arrowhead": 0,
             "arrowwidth": 0.8,
-            "arrowcolor": _with_opacity(colour, words.leader_opacity),
+            "arrowcolor": with_opacity(colour, words.leader_opacity),
             "borderpad": 0,
             "borderwidth": 0,
         }
 
 
 def _legend_width(chart: Chart) -> float:
-    return min(60 + 12 * _LETTER_WIDTH * max(len(series.name) for series in chart.series), 300)
-
-
-def _legend_entry(series: Series, theme: Theme) -> Json:
-    """An empty trace, because a real one would show the style of whichever marker it has first."""
-    shape = shape_of(series.colour)
-    marker = {"color": theme.pen(series), "symbol": _SYMBOLS.get(shape, shape), "size": 9}
-    nowhere = np.full(1, np.nan)
-    return _trace(
-        f"g{series.colour}-key", nowhere, nowhere, mode="markers", marker=marker, name=_text(series.name)
-    )
-
-
-def _text(text: str) -> str:
-    """Escape a user's text, since Plotly reads some HTML in it and takes `$` to start maths."""
-    return html.escape(text, quote=False).replace("$", "&#36;")
-
-
-def _typed(values: np.ndarray) -> Json:
-    kind = f"f{values.itemsize}"
-    return {
-        "dtype": kind,
-        "bdata": base64.b64encode(values.astype(f"<{kind}", copy=False).tobytes()).decode(),
-    }
-
-
-def _compact(values: Floats, axis: Axis) -> np.ndarray:
-    """Use single precision for a long line, where that moves no point by as much as Plotly's rounding does."""
-    if len(values) < _LONG_LINE or axis.log:
-        return values
-    with np.errstate(over="ignore"):
-        single = values.astype(np.float32)
-    return values if (np.abs(single - values) > (axis.high - axis.low) * 1e-6).any() else single
-
-
-def _place(axis: Axis, value: float) -> float:
-    """Ranges and annotations on a log axis are in powers of ten."""
-    return math.log10(value) if axis.log else value
+    return min(60 + 12 * LETTER_WIDTH * max(len(series.name) for series in chart.series), 300)
 
 
 def _axis(axis: Axis, theme: Theme, every: int = 1) -> Json:
-    ends = [_place(axis, axis.low), _place(axis, axis.high)]
+    ends = [place_on(axis, axis.low), place_on(axis, axis.high)]
     return {
         "type": "log" if axis.log else "linear",
         "range": ends[::-1] if axis.flipped else ends,
-        "title": {"text": _text(axis.title), "standoff": 10, "font": {"size": 12}},
+        "title": {"text": escaped(axis.title), "standoff": 10, "font": {"size": 12}},
         "tickvals": [value for value, _ in axis.ticks[::every]],
-        "ticktext": [_text(text) for _, text in axis.ticks[::every]],
+        "ticktext": [escaped(text) for _, text in axis.ticks[::every]],
         "tickangle": 0,
         "gridcolor": theme.grid,
         "zeroline": False,
     }
-
-
-def _trace(uid: str, x: Floats, y: Floats, **style: Any) -> Json:
-    """A group's traces share the first part of their uid as `legendgroup`, by which a legend picks them out."""
-    names = {"uid": uid, "legendgroup": uid.partition("-")[0]}
-    return {"type": "scatter", **names, "x": _typed(x), "y": _typed(y), "hoverinfo": "skip", **style}
-
-
-def _line(line: Line, index: int, series: Series, chart: Chart, theme: Theme) -> Json:
-    colour = _with_opacity(theme.pen(series), chart.line_opacity)
-    style = {
-        "color": colour,
-        "width": chart.line_width,
-        "shape": "hv",
-        "dash": "6px,5px" if line.dashed else "solid",
-    }
-    x, y = _compact(line.x, chart.x), _compact(line.y, chart.y)
-    style |= {"simplify": False}
-    return _trace(
-        f"g{series.colour}-line{index}", x, y, mode="lines", line=style, meta={"isGrey": series.is_grey}
-    )
-
-
-def _band(band: Band, series: Series, theme: Theme) -> Json:
-    x = np.repeat(band.x, 2)[1:]
-    low, high = (np.repeat(edge, 2)[:-1] for edge in (band.low, band.high))
-    fill = {"fill": "toself", "fillcolor": _with_opacity(theme.colour(series.colour), BAND_OPACITY)}
-    demand = {"opacity": 0, "meta": {"onDemand": True}} if band.on_demand else {}
-    return _trace(
-        f"g{series.colour}-band",
-        np.append(x, x[::-1]),
-        np.append(high, low[::-1]),
-        mode="none",
-        **fill,
-        **demand,
-    )
-
-
-def _whisker(interval: Interval, series: Series, theme: Theme) -> Json:
-    x, y = np.full(2, interval.x, dtype=float), np.array([interval.low, interval.high], dtype=float)
-    style = {"color": _with_opacity(theme.colour(series.colour), WHISKER_OPACITY), "width": 1.3}
-    return _trace(f"g{series.colour}-whisker", x, y, mode="lines", line=style)
-
-
-def _bars(bars: Bars, series: Series, theme: Theme, width: float) -> Json:
-    colour = theme.colour(series.colour)
-    return _trace(
-        f"g{series.colour}-bars",
-        (bars.end - bars.start).astype(float),
-        bars.y.astype(float),
-        type="bar",
-        orientation="h",
-        base=bars.start.tolist(),
-        width=BAR_THICKNESS,
-        marker={"color": colour, "line": {"width": 0}},
-        **_hover(bars.hover, colour, width),
-    )
-
-
-def _hover(texts: Iterable[str], colour: str, width: float) -> Json:
-    """Plotly keeps hover text inside a figure only if it is narrower than the figure's `width`."""
-    most = max(int((width - 40) / (13 * _LETTER_WIDTH)), 10)
-
-    def formatted(text: str) -> str:
-        lines = text.split("\n")
-        if max(map(len, lines)) > most:
-            text = "\n".join(textwrap.fill(line, most) for line in lines)
-        heading, *rest = _text(text).split("\n")
-        return "<br>".join([f"<b>{heading}</b>", *rest])
-
-    return {
-        "hoverinfo": "text",
-        "hovertext": list(map(formatted, texts)),
-        "hoverlabel": {"bordercolor": colour},
-    }
-
-
-def _with_opacity(colour: str, opacity: float) -> str:
-    return f"rgba({','.join(str(part) for part in bytes.fromhex(colour[1:]))},{opacity})"
-
-
-def _marks(series: Series, chart: Chart, theme: Theme, live: bool, width: float) -> Json:
-    colour, shape = theme.pen(series), shape_of(series.colour)
-    low, high = _place(chart.y, chart.y.low), _place(chart.y, chart.y.high)
-    foot = low + (high - low) * _FOOT
-
-    def heights(marks: Marks) -> Floats:
-        return (
-            np.full(len(marks.x), 10**foot if chart.y.log else foot)
-            if marks.role is Role.UNCOUNTED
-            else marks.y
-        )
-
-    roles = [marks.role for marks in series.marks for _ in marks.hover]
-    trace = _trace(
-        f"g{series.colour}-marks",
-        np.concatenate([marks.x for marks in series.marks]),
-        np.concatenate([heights(marks) for marks in series.marks]),
-        mode="markers",
-        **_hover((text for marks in series.marks for text in marks.hover), colour, width),
-        meta={"isGrey": series.is_grey},
-        marker={
-            "symbol": ["x-thin" if role is Role.UNCOUNTED else _SYMBOLS.get(shape, shape) for role in roles],
-            "size": [_SIZES[role] * (STANDING_OUT if series.stands_out else 1) for role in roles],
-            "opacity": [_OPACITIES[role] for role in roles],
-            "color": [
-                theme.background if hollow else colour for marks in series.marks for hollow in marks.estimated
-            ],
-            "line": {"color": colour, "width": 1.2},
-        },
-    )
-    references = [reference for marks in series.marks for reference in marks.references]
-    return trace | {"customdata": references} if live and references else trace
 
 
 def _rules(chart: Chart, theme: Theme, movable: bool, key: float) -> tuple[list[Json], list[Json]]:
@@ -429,7 +245,7 @@ def _rules(chart: Chart, theme: Theme, movable: bool, key: float) -> tuple[list[
     if rule := chart.budget:
         ends = {"x0": rule.value, "x1": rule.value, "yref": "paper", "y0": 0, "y1": 1}
         shapes.append({"type": "line", "line": {"color": theme.ink, "width": 1.5}, **ends})
-        at, low, high = (_place(chart.x, value) for value in (rule.value, chart.x.low, chart.x.high))
+        at, low, high = (place_on(chart.x, value) for value in (rule.value, chart.x.low, chart.x.high))
         anchor = (
             "left"
             if at < low + (high - low) * 0.12
@@ -437,7 +253,7 @@ def _rules(chart: Chart, theme: Theme, movable: bool, key: float) -> tuple[list[
             if at > high - (high - low) * 0.12
             else "center"
         )
-        text = _text(rule.label) + (" ↔" if movable else "")
+        text = escaped(rule.label) + (" ↔" if movable else "")
         labels.append(
             label | {"x": at, "xanchor": anchor, "yref": "paper", "y": 1, "yshift": key, "text": text}
         )
