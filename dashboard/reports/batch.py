@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from dashboard.arrays import Ints, segment_rows, segment_starts
 from dashboard.formatting import quoted
-from dashboard.reports.arrow import TEXT, encoded, floats, given, mask
+from dashboard.reports.arrow import TEXT, encoded, given, mask
 from dashboard.reports.options import ReadOptions
 from dashboard.reports.parsing.values import read_fields
 from dashboard.reports.path_pattern import path_pattern
@@ -76,26 +76,17 @@ def joined(batches: Sequence[Batch]) -> Batch:
     )
 
 
-def with_whole_columns(
-    batches: Sequence[Batch], names: Sequence[str]
-) -> tuple[list[Batch], dict[str, np.ndarray]]:
-    """Join these columns of the candidates into arrays, and give batches whose own columns are parts of those.
-
-    The arrays then take no memory beside the batches'.
-    """
-    whole = joined(batches).candidates
-    arrays = {name: floats(whole, name) for name in names if name in whole.schema.names}
-    shared, start = [], 0
+def pointing_into(batches: Sequence[Batch], name: str, whole: np.ndarray) -> list[Batch]:
+    """Give batches whose column of this name is a part of `whole`, which holds the same values end to end."""
+    shared, start, kind = [], 0, pa.from_numpy_dtype(whole.dtype)
     for batch in batches:
         table = batch.candidates
-        for index, column in enumerate(table.schema):
-            if column.name in arrays and column.type == pa.from_numpy_dtype(arrays[column.name].dtype):
-                is_null = ~given(table, column.name) if table[column.name].null_count else None
-                part = pa.array(arrays[column.name][start : start + len(table)], mask=is_null)
-                table = table.set_column(index, column, part)
+        if (index := table.schema.get_field_index(name)) >= 0 and table[name].type == kind:
+            is_null = ~given(table, name) if table[name].null_count else None
+            table = table.set_column(index, name, pa.array(whole[start : start + len(table)], mask=is_null))
         shared.append(replace(batch, candidates=table))
         start += len(table)
-    return shared, arrays
+    return shared
 
 
 def with_defaults(fields: dict[str, pa.Array], places: Places, options: ReadOptions) -> dict[str, pa.Array]:

@@ -6,7 +6,7 @@ import zlib
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
-from threading import RLock
+from threading import Lock, RLock
 from typing import Any, TypeVar
 
 import numpy as np
@@ -18,7 +18,7 @@ from dashboard.accounting.prices import PriceTable
 from dashboard.arrays import Bools, Floats, Ints, portable_bytes, segment_rows, segment_starts
 from dashboard.formatting import listing, quoted
 from dashboard.reports.arrow import floats
-from dashboard.reports.batch import Batch, joined, with_whole_columns
+from dashboard.reports.batch import Batch, joined, pointing_into
 from dashboard.reports.duplicate_runs import telling_fields, without_copies
 from dashboard.reports.hints import groups_across_folders, runs_only_in_exports
 from dashboard.reports.pricing import with_costs
@@ -35,7 +35,6 @@ from dashboard.schema.fields import FINAL, IDENTITY, USAGE_FIELDS
 
 T = TypeVar("T")
 _REMEMBERED = 12
-_IN_EVERY_VIEW = ("score", "usd", "working", "elapsed_seconds", "method", "fault")
 _NAME_COLUMNS = (*IDENTITY, "direction", "score_name")
 _JSON_COLUMNS = ("meta", "history", "by_model", "final_by_model")
 _RECOGNISED_BY = ("score", "working", "cost_usd", "submitted_at", "elapsed_seconds", "active_seconds")
@@ -65,14 +64,15 @@ class Dataset:
         version: str,
         invented: bool,
     ) -> None:
-        self.batches, self._columns = with_whole_columns(batches, _IN_EVERY_VIEW)
-        """The same as were given. Whoever keeps those should keep these instead, which share memory with `column`."""
-        whole = joined(self.batches)
+        whole = joined(batches)
+        self.batches = batches
+        """The same values as were given. Keep these and not those, since `column` makes them share its memory."""
+        self._columns: dict[str, np.ndarray] = {}
         self.prices, self.version, self.invented = prices, version, invented
         self.candidates = whole.candidates
         self._given_problems = problems
         self._remembered: OrderedDict[Hashable, Any] = OrderedDict()
-        self._lock = RLock()
+        self._lock, self._joining = RLock(), Lock()
 
         notes = [*problems, *whole.problems]
         self.spellings = spellings_in(whole.runs["model"], prices)
@@ -113,8 +113,18 @@ class Dataset:
     def column(self, name: str) -> np.ndarray:
         """A numeric column of the candidates."""
         if name not in self._columns:
-            self._columns[name] = floats(self.candidates, name)
+            with self._joining:
+                if name not in self._columns:
+                    self._columns[name] = self._joined_column(name)
         return self._columns[name]
+
+    def _joined_column(self, name: str) -> np.ndarray:
+        """Join a column's parts into one array, and let go of them, so that it is not held twice."""
+        whole = floats(self.candidates, name)
+        if name in self.candidates.schema.names:
+            self.batches = pointing_into(self.batches, name, whole)
+            self.candidates = joined(self.batches).candidates
+        return whole
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Keep the last few intermediate results, which are too large to pass through a cache."""

@@ -52,7 +52,8 @@ class Folder:
         for number, frame in enumerate((path for path in paths if isinstance(path, pd.DataFrame)), 1):
             label = "DataFrame" if number == 1 else f"DataFrame {number}"
             self._frames[label] = snapshot(frame, label, options)
-        self._loaded: Loaded = []
+        self._groups: list[list[Report]] = []
+        """The reports in each of the dataset's batches."""
         self._verdicts: Verdicts = {}
         self._seen: tuple[dict[str, Report], list[Problem]] | None = None
         self._dataset: Dataset | None = None
@@ -112,7 +113,7 @@ class Folder:
         self, reports: dict[str, Report], problems: list[Problem], due: set[str], progress: Progress | None
     ) -> Dataset:
         loaded: Loaded = []
-        for group, batch in self._loaded:
+        for group, batch in zip(self._groups, self._dataset.batches if self._dataset else (), strict=False):
             changed = {
                 report.label for report in group if report.label in due or reports.get(report.label) != report
             }
@@ -122,11 +123,11 @@ class Folder:
         waiting = [reports[label] for label in sorted(reports.keys() - known)]
         room = MAX_CANDIDATES - sum(len(batch.candidates) for _, batch in loaded)
         fresh = self._load(waiting, room, progress)
-        self._loaded = _with_small_ones_joined(loaded) + fresh
+        loaded = _with_small_ones_joined(loaded) + fresh
 
         known |= {report.label for group, _ in fresh for report in group}
         refused = [report for report in waiting if report.label not in known]
-        batches = [batch for _, batch in self._loaded]
+        batches = [batch for _, batch in loaded]
         batches.append(refused_batch(refused, BadFile(TOO_MANY), self._prices))
         stamps = _digest_of_stamps(reports)
         facts = (__version__, self._prices, self._options, stamps, problems, self._writers.held_back())
@@ -134,9 +135,7 @@ class Folder:
         dataset = Dataset(
             batches, problems + self._unused_flags(batches), self._prices, version, self._invented
         )
-        self._loaded = [
-            (group, batch) for (group, _), batch in zip(self._loaded, dataset.batches, strict=False)
-        ]
+        self._groups = [group for group, _ in loaded]
         return dataset
 
     def _load(self, reports: list[Report], room: int, progress: Progress | None) -> Loaded:

@@ -9,7 +9,9 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from werkzeug.wsgi import ClosingIterator
 
 SENT_AT_ONCE = 8
-MOST_WAITING = 16
+MOST_WAITING_FOR_DATA = 16
+MOST_WAITING_FOR_VIEWS = 64
+"""A page of a wiki can show many pictures, and many people can open it together."""
 WAIT_SECONDS = 50
 """Less than the minute that nginx waits for an answer."""
 STALL_SECONDS = 30
@@ -22,8 +24,8 @@ TURNED_AWAY = "scorebench.turned_away"
 class Lane:
     """A line for one kind of download. Several are sent at once, but they take turns to compute."""
 
-    def __init__(self) -> None:
-        self._admitted = threading.Semaphore(SENT_AT_ONCE + MOST_WAITING)
+    def __init__(self, most_waiting: int) -> None:
+        self._admitted = threading.Semaphore(SENT_AT_ONCE + most_waiting)
         self._sending = threading.Semaphore(SENT_AT_ONCE)
         self._computing = threading.Lock()
 

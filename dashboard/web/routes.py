@@ -9,7 +9,7 @@ from flask import Flask, Response, abort, after_this_request, jsonify, request
 from dashboard import __version__
 from dashboard.exports.downloads import DOWNLOADS, file_name
 from dashboard.reports.problems import count_of
-from dashboard.web.admission import MOST_WAITING, SENT_AT_ONCE, TURNED_AWAY, WAIT_SECONDS, Lane, in_lanes
+from dashboard.web.admission import MOST_WAITING_FOR_DATA, MOST_WAITING_FOR_VIEWS, TURNED_AWAY, Lane, in_lanes
 from dashboard.web.site import Site
 
 _RETRY_SECONDS = 10
@@ -19,7 +19,7 @@ def add_routes(server: Flask, site: Site) -> None:
     for route in DOWNLOADS:
         server.add_url_rule(f"/{route}", route, partial(_download, site, route))
     # Pages show pictures, so those do not wait behind the data.
-    data, views = Lane(), Lane()
+    data, views = Lane(MOST_WAITING_FOR_DATA), Lane(MOST_WAITING_FOR_VIEWS)
     lanes = {f"/{route}": data if download.is_data else views for route, download in DOWNLOADS.items()}
     server.wsgi_app = in_lanes(server.wsgi_app, lanes)  # type: ignore[method-assign, assignment]
 
@@ -46,11 +46,7 @@ def _refuse_as_busy() -> NoReturn:
         response.headers["Retry-After"] = str(_RETRY_SECONDS)
         return response
 
-    abort(
-        503,
-        f"The server is busy with other downloads. It sends {SENT_AT_ONCE} at once, and {MOST_WAITING} more "
-        f"may wait for up to {WAIT_SECONDS} seconds. Try again in {_RETRY_SECONDS} seconds.",
-    )
+    abort(503, f"The server is busy with other downloads. Try again in {_RETRY_SECONDS} seconds.")
 
 
 def _download(site: Site, route: str) -> Response:

@@ -12,8 +12,8 @@ from dashboard.errors import UserError
 if TYPE_CHECKING:
     from dashboard.web.settings import Settings
 
-THREADS = 56
-"""Two full lanes of downloads hold 48, mostly asleep, and the rest are always free for pages."""
+THREADS = 104
+"""Two full lanes of downloads hold 96, mostly asleep, and the rest are always free for pages."""
 _LARGEST_REQUEST_BYTES = 8 * 2**20
 """More than the application takes, so that it is the one to explain a near miss."""
 

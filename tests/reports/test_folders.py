@@ -212,7 +212,7 @@ def test_a_plotted_column_is_held_once_and_keeps_its_gaps(tmp_path):
     folder.at_once()
     (tmp_path / "b.csv").write_text("run_id,score\nb,3\n")
     dataset = folder.at_once()
-    assert dataset.candidates["score"].to_pylist() == [1, None, 3]
     assert np.array_equal(dataset.column("score"), [1, np.nan, 3], equal_nan=True)
+    assert dataset.candidates["score"].to_pylist() == [1, None, 3]
     parts = [np.frombuffer(chunk.buffers()[1]) for chunk in dataset.candidates["score"].chunks if len(chunk)]
     assert [np.shares_memory(part, dataset.column("score")) for part in parts] == [True, True]

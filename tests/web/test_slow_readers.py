@@ -6,12 +6,13 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from http.client import HTTPConnection
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 
 from dashboard.web import admission
-from dashboard.web.admission import MOST_WAITING, SENT_AT_ONCE
+from dashboard.web.admission import MOST_WAITING_FOR_DATA, MOST_WAITING_FOR_VIEWS, SENT_AT_ONCE
 from dashboard.web.server import THREADS, serve_in_background
 from dashboard.web.settings import Settings
 from tests.deployment import team
@@ -19,7 +20,7 @@ from tests.invented import folder_at
 from tests.servers import serving
 
 CANDIDATES = 12_000
-ADMITTED = SENT_AT_ONCE + MOST_WAITING
+ADMITTED = SENT_AT_ONCE + MOST_WAITING_FOR_DATA
 PAGES = ("/healthz", "/", "/embed", "/_page/embed/_dash-layout")
 
 
@@ -67,7 +68,7 @@ def test_pages_answer_whatever_the_number_of_stalled_readers(reports):
             refused = get(port, "/report.json")
             assert (refused.status, refused.headers["Retry-After"]) == (503, "10")
             assert "busy with other downloads" in json.loads(refused.body)["error"]
-            with stalled(port, [f"/chart.html?title={n}" for n in range(40)]):
+            with stalled(port, [f"/chart.html?title={n}" for n in range(90)]):
                 assert [get(port, page).status for page in PAGES] == [200] * 4
         team.wait_until(lambda: is_whole(get(port, "/report.json")))
 
@@ -77,6 +78,12 @@ def test_honest_downloads_wait_their_turn_beside_stalled_ones(reports):
         port = urlsplit(address).port
         with stalled(port, ["/report.json"] * 6):
             assert all(pool.map(lambda _: is_whole(get(port, "/report.json")), range(ADMITTED - 6)))
+
+
+def test_sixty_readers_of_a_wiki_all_get_its_pictures():
+    with serving() as (address, _), ThreadPoolExecutor(60) as pool:
+        answers = pool.map(lambda n: get(urlsplit(address).port, f"/chart.png?title={n % 5}"), range(60))
+        assert {answer.status for answer in answers} == {200}
 
 
 def test_pages_answer_under_gunicorn_too(reports, tmp_path):
@@ -97,4 +104,5 @@ def test_a_stalled_reader_loses_its_place(reports, monkeypatch):
 
 
 def test_full_lanes_leave_threads_for_pages():
-    assert THREADS - 2 * ADMITTED >= 6
+    assert THREADS - ADMITTED - SENT_AT_ONCE - MOST_WAITING_FOR_VIEWS >= 6
+    assert f"--threads {THREADS} " in (Path(__file__).parents[2] / "docs/server.md").read_text()
